@@ -1,0 +1,37 @@
+# shellcheck shell=bash
+# Shared by the scripts in this folder. All that it prints goes to stderr.
+
+root=$(cd "$(dirname "${BASH_SOURCE[0]}")/.." && pwd)
+
+# Installs those of the named Debian packages that are missing.
+need_packages() {
+  if ! command -v dpkg-query >/dev/null; then
+    return 0 # Not Debian: CMake will name whatever is missing.
+  fi
+  local installed package missing=() sudo=()
+  installed=$'\n'$(dpkg-query -W -f '${Package} ${db:Status-Status}\n' "$@" 2>/dev/null || true)
+  for package in "$@"; do
+    [[ $installed == *$'\n'"$package installed"* ]] || missing+=("$package")
+  done
+  ((${#missing[@]})) || return 0
+  ((EUID == 0)) || sudo=(sudo)
+  echo "Installing build packages: ${missing[*]}" >&2
+  "${sudo[@]}" apt-get update -qq >&2 </dev/null
+  "${sudo[@]}" env DEBIAN_FRONTEND=noninteractive \
+    apt-get install -y -qq --no-install-recommends "${missing[@]}" >/dev/null </dev/null
+}
+
+# build PRESET TARGET [CMAKE OPTION...]
+build() {
+  local preset=$1 target=$2
+  shift 2
+  need_packages ca-certificates cmake curl g++ libcli11-dev libexpected-dev libfmt-dev \
+    libtomlplusplus-dev ninja-build nlohmann-json3-dev zlib1g-dev
+  if [[ $preset == windows ]]; then
+    need_packages g++-mingw-w64-x86-64-posix libz-mingw-w64-dev
+  fi
+  if (($#)) || [[ ! -f $root/build/$preset/build.ninja ]]; then
+    cmake -S "$root" --preset "$preset" --log-level=WARNING "$@" >/dev/null
+  fi
+  cmake --build "$root/build/$preset" --target "$target" --parallel "$(nproc)" >&2
+}

@@ -1,0 +1,43 @@
+# One library for each folder, linked to the folders that it may use.
+function(add_module name)
+  file(GLOB sources CONFIGURE_DEPENDS ${name}/*.cpp)
+  list(FILTER sources EXCLUDE REGEX "/main\\.cpp$")
+  list(TRANSFORM ARGN PREPEND gpuready_)
+  add_library(gpuready_${name} STATIC ${sources})
+  target_link_libraries(gpuready_${name} PUBLIC project_options ${ARGN})
+endfunction()
+
+add_module(base)
+add_module(os base)
+add_module(binary base)
+add_module(model base)
+add_module(catalog base model)
+add_module(cuda base os)
+add_module(inspect base os binary model catalog cuda)
+add_module(plan base model catalog)
+add_module(install base os binary model)
+add_module(prove base os cuda model)
+add_module(ui base os model)
+add_module(cli inspect plan install prove ui)
+target_link_libraries(gpuready_binary PUBLIC ZLIB::ZLIB)
+set_source_files_properties(cli/options.cpp PROPERTIES
+  COMPILE_DEFINITIONS GPUREADY_VERSION="${PROJECT_VERSION}")
+
+if(WIN32)
+  file(GLOB system_sources CONFIGURE_DEPENDS os/windows/*.cpp)
+  target_link_libraries(gpuready_os PRIVATE setupapi version winhttp)
+else()
+  file(GLOB system_sources CONFIGURE_DEPENDS os/posix/*.cpp)
+  target_link_libraries(gpuready_os PRIVATE ${CMAKE_DL_LIBS})
+endif()
+target_sources(gpuready_os PRIVATE ${system_sources})
+
+file(GLOB resources CONFIGURE_DEPENDS ${PROJECT_SOURCE_DIR}/data/*.toml install/files/*.* prove/*.py)
+add_custom_command(OUTPUT resources.cpp
+  COMMAND ${CMAKE_COMMAND} -DOUTPUT=resources.cpp "-DFILES=${resources}"
+          -P ${PROJECT_SOURCE_DIR}/cmake/Embed.cmake
+  DEPENDS ${resources} ${PROJECT_SOURCE_DIR}/cmake/Embed.cmake VERBATIM)
+target_sources(gpuready_base PRIVATE ${CMAKE_CURRENT_BINARY_DIR}/resources.cpp)
+
+add_executable(gpuready cli/main.cpp)
+target_link_libraries(gpuready PRIVATE gpuready_cli)

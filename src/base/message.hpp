@@ -1,0 +1,62 @@
+#pragma once
+
+#include <concepts>
+#include <cstddef>
+#include <string>
+#include <string_view>
+#include <type_traits>
+#include <utility>
+#include <vector>
+
+namespace gpuready {
+
+/// Words for the user. The pattern stays apart from its arguments until it is shown, so that code
+/// which makes a message needs to know nothing of the reader's language.
+class Message {
+ public:
+  Message() = default;
+  Message(std::string_view pattern, std::vector<Message> arguments)
+      : text_(pattern), arguments_(std::move(arguments)), is_pattern_(true) {}
+
+  /// Text that is shown as it is: a name, a path, a program's output.
+  static Message verbatim(std::string_view text);
+
+  bool empty() const { return text_.empty(); }
+  std::string str() const;
+
+ private:
+  std::string text_;
+  std::vector<Message> arguments_;
+  bool is_pattern_ = false;
+};
+
+/// A literal with exactly `Count` holes (`{}`). Any other number does not compile.
+template <std::size_t Count>
+struct Pattern {
+  consteval Pattern(const char* literal) : text(literal) {
+    std::size_t holes = 0;
+    for (const char c : text) holes += c == '{' ? 1 : 0;
+    if (holes != Count) throw "the pattern's holes do not match its arguments";
+  }
+  std::string_view text;
+};
+
+template <class T>
+Message to_message(const T& value) {
+  if constexpr (std::same_as<T, Message>) {
+    return value;
+  } else if constexpr (std::integral<T>) {
+    return Message::verbatim(std::to_string(value));
+  } else if constexpr (std::convertible_to<T, std::string_view>) {
+    return Message::verbatim(value);
+  } else {
+    return Message::verbatim(value.str());
+  }
+}
+
+template <class... Arguments>
+Message say(Pattern<sizeof...(Arguments)> pattern, const Arguments&... arguments) {
+  return Message(pattern.text, {to_message(arguments)...});
+}
+
+}  // namespace gpuready

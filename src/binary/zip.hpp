@@ -1,0 +1,27 @@
+#pragma once
+
+#include <cstdint>
+#include <string>
+#include <string_view>
+#include <vector>
+
+#include "base/result.hpp"
+
+namespace gpuready::binary {
+
+/// A member of a zip archive. Its name is a view into the archive's bytes.
+struct ZipMember {
+  std::string_view name;
+  std::uint64_t method = 0;
+  std::uint64_t checksum = 0;
+  std::uint64_t packed_size = 0;
+  std::uint64_t size = 0;
+  std::uint64_t header_offset = 0;
+};
+
+/// Reads zip and Zip64.
+Result<std::vector<ZipMember>> list_zip(std::string_view archive);
+/// Refuses a member over `limit` bytes, and one whose checksum is wrong.
+Result<std::string> extract(std::string_view archive, const ZipMember& member, std::uint64_t limit);
+
+}  // namespace gpuready::binary

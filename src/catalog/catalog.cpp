@@ -1,0 +1,88 @@
+#include "catalog/catalog.hpp"
+
+namespace gpuready::catalog {
+
+bool Build::has_code_for(const ComputeCapability& gpu) const {
+  return find_first(code, [&](const Version& c) { return c[0] == gpu[0] && c <= gpu; }) != nullptr;
+}
+
+bool Build::has_ptx_for(const ComputeCapability& gpu) const {
+  return find_first(ptx, [&](const Version& c) { return c <= gpu; }) != nullptr;
+}
+
+const Build* Catalog::build_of(const Version& tensorflow, Os os) const {
+  return find_first(builds, [&](const Build& build) {
+    return build.tensorflow.contains(tensorflow) && has(build.systems, package_os(os));
+  });
+}
+
+const Toolkit* Catalog::toolkit(const Version& cuda) const {
+  return find_first(toolkits, [&](const Toolkit& row) { return row.cuda == cuda; });
+}
+
+const CudnnRelease* Catalog::cudnn_release(const Version& version) const {
+  return find_first(cudnn, [&](const CudnnRelease& row) { return row.versions.contains(version); });
+}
+
+const GpuFamily* Catalog::family_of(const ComputeCapability& capability) const {
+  return find_first(families, [&](const GpuFamily& row) { return row.capability == capability; });
+}
+
+const GpuFamily* Catalog::retired_family(const Gpu& gpu) const {
+  const GpuFamily* family = gpu.capability ? family_of(*gpu.capability) : nullptr;
+  return family != nullptr && family->last_driver ? family : nullptr;
+}
+
+bool Catalog::has_build_for(const Gpu& gpu) const {
+  const auto runs = [&](const Build& build) { return build.has_ptx_for(*gpu.capability); };
+  return !gpu.capability || std::any_of(builds.begin(), builds.end(), runs);
+}
+
+Strings Catalog::pins_for(const Version& tensorflow) const {
+  Strings result;
+  for (const Pins& row : pins) {
+    if (row.tensorflow.contains(tensorflow)) append(result, row.add);
+  }
+  return result;
+}
+
+Strings Catalog::libraries_for(const Version& cuda, const Version& cudnn_version, Os os) const {
+  Strings files;
+  for (const Libraries& row : libraries) {
+    if (row.cuda.contains(cuda)) files = os == Os::windows ? row.windows : row.linux;
+  }
+  const std::string major = cudnn_version.first(1).str();
+  const auto add = [&](const std::string& stem) {
+    files.push_back(os == Os::windows ? stem + "64_" + major + ".dll"
+                                      : "lib" + stem + ".so." + major);
+  };
+  add("cudnn");
+  if (const CudnnRelease* release = cudnn_release(cudnn_version)) {
+    for (const std::string& part : release->parts) add("cudnn_" + part);
+  }
+  return files;
+}
+
+std::optional<Version> Catalog::cuda_of_driver(const Version& driver, Os os) const {
+  std::optional<Version> newest;
+  for (const Toolkit& row : toolkits) {
+    if (driver_is_at_least(driver, row.driver.on(os))) newest = row.cuda;
+  }
+  return newest;
+}
+
+Driver Catalog::newest_driver(const Gpu& gpu, Os os) const {
+  Driver driver;
+  driver.state = DriverState::working;
+  if (const GpuFamily* family = retired_family(gpu)) {
+    driver.version = family->last_driver;
+    driver.cuda = cuda_of_driver(*driver.version, os);
+  }
+  return driver;
+}
+
+bool driver_is_at_least(const Version& driver, const Version& minimum) {
+  return driver >= minimum.first(driver.size());
+}
+
+}  // namespace gpuready::catalog

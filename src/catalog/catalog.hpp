@@ -1,0 +1,141 @@
+#pragma once
+
+#include <cstdint>
+#include <optional>
+#include <string>
+#include <vector>
+
+#include "model/plan.hpp"
+
+/// The tables in data/. Their comments say what each field means and where it comes from.
+namespace gpuready::catalog {
+
+struct CapabilityRange {
+  ComputeCapability lowest;
+  ComputeCapability highest;
+
+  bool too_old(const ComputeCapability& gpu) const { return gpu < lowest; }
+  bool too_new(const ComputeCapability& gpu) const { return gpu[0] > highest[0]; }
+};
+
+struct DriverVersions {
+  Version linux;
+  Version windows;
+
+  const Version& on(Os os) const { return os == Os::linux ? linux : windows; }
+};
+
+struct Toolkit {
+  Version cuda;
+  DriverVersions driver;
+  CapabilityRange gpus;
+};
+
+struct CudnnRelease {
+  VersionRange versions;
+  CapabilityRange gpus;
+  Strings parts;
+};
+
+struct Build {
+  VersionRange tensorflow;
+  std::vector<Os> systems;
+  Version cuda;
+  Version cudnn;
+  std::vector<ComputeCapability> code;
+  std::vector<ComputeCapability> ptx;
+  std::optional<ComputeCapability> fails_from;
+
+  /// A binary runs on GPUs of the same major version and the same or a later minor one.
+  bool has_code_for(const ComputeCapability& gpu) const;
+  /// The driver compiles PTX for the same or any later GPU.
+  bool has_ptx_for(const ComputeCapability& gpu) const;
+};
+
+struct Stack {
+  VersionRange tensorflow;
+  std::vector<Os> systems;
+  Route route = Route::system;
+  Version cuda;
+  Version cudnn;
+  std::optional<Version> glibc;
+  Strings conda;
+  Strings pip;
+  std::uint64_t download_bytes = 0;
+  std::uint64_t disk_bytes = 0;
+};
+
+struct GpuFamily {
+  std::string architecture;
+  ComputeCapability capability;
+  Version first_cuda;
+  std::optional<Version> last_driver;
+  Strings models;
+};
+
+struct WslNeeds {
+  Version driver;
+  Version cuda;
+  ComputeCapability capability;
+  int windows_build = 0;
+};
+
+struct Catalog {
+  struct Pins {
+    VersionRange tensorflow;
+    Strings add;
+  };
+  struct Libraries {
+    VersionRange cuda;
+    Strings linux;
+    Strings windows;
+  };
+  struct MinorCompatibility {
+    Version cuda;
+    DriverVersions driver;
+  };
+
+  /// Newest first.
+  std::vector<Wheel> wheels;
+  std::vector<Build> builds;
+  std::vector<Stack> stacks;
+  std::vector<Pins> pins;
+  /// These three are oldest first.
+  std::vector<Toolkit> toolkits;
+  std::vector<CudnnRelease> cudnn;
+  std::vector<GpuFamily> families;
+  std::vector<Libraries> libraries;
+  std::vector<MinorCompatibility> minor_compatibility;
+  WslNeeds wsl;
+  Version avx_from;
+  Strings binary_only;
+  std::uint64_t overhead_download = 0;
+  std::uint64_t overhead_disk = 0;
+  std::string driver_page;
+
+  /// Each of these is null when the tables have no such row.
+  const Build* build_of(const Version& tensorflow, Os os) const;
+  const Toolkit* toolkit(const Version& cuda) const;
+  const CudnnRelease* cudnn_release(const Version& version) const;
+  const GpuFamily* family_of(const ComputeCapability& capability) const;
+  /// The GPU's family, if a last driver branch has been named for it.
+  const GpuFamily* retired_family(const Gpu& gpu) const;
+
+  /// Whether any TensorFlow has ever had code for this GPU. An unknown one is taken to be new.
+  bool has_build_for(const Gpu& gpu) const;
+  Strings pins_for(const Version& tensorflow) const;
+  /// File names of CUDA's and cuDNN's libraries.
+  Strings libraries_for(const Version& cuda, const Version& cudnn_version, Os os) const;
+  /// The newest CUDA that a driver runs in full.
+  std::optional<Version> cuda_of_driver(const Version& driver, Os os) const;
+  /// The newest driver that supports the GPU. It has no version while new ones still do.
+  Driver newest_driver(const Gpu& gpu, Os os) const;
+};
+
+/// The embedded tables, read on first use.
+const Catalog& embedded();
+
+/// A bare branch such as 580 stands for its latest release.
+bool driver_is_at_least(const Version& driver, const Version& minimum);
+
+}  // namespace gpuready::catalog

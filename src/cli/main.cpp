@@ -1,0 +1,74 @@
+#include <exception>
+
+#include "cli/commands.hpp"
+#include "inspect/driver_query.hpp"
+#include "os/platform.hpp"
+#include "os/process.hpp"
+
+namespace gpuready::cli {
+
+Result<> Context::get_consent(const Options& options, const Message& question,
+                              bool by_default) const {
+  if (options.yes) return {};
+  if (!os::traits_of(os::Stream::input, environment).is_terminal) {
+    return bad_input(say("Nothing was changed, because there is no terminal to ask at."),
+                     say("Add --yes to go ahead."));
+  }
+  if (talk.confirm(question, by_default)) return {};
+  return fail(say("Nothing was changed."));
+}
+
+namespace {
+
+Result<ExitCode> dispatch(Context& context, const Strings& arguments) {
+  TRY_SET(const Options options, parse_options(arguments));
+  switch (options.command) {
+    case Options::Command::setup: return run_setup(context, options);
+    case Options::Command::plan: return run_plan(context, options);
+    case Options::Command::verify: return run_verify(context, options);
+    case Options::Command::list: return run_list(context, options);
+    case Options::Command::remove: return run_remove(context, options);
+    case Options::Command::show_text: break;
+  }
+  context.json.add("text", options.text);
+  if (!context.as_json) os::write(os::Stream::output, options.text);
+  return ExitCode::done;
+}
+
+Result<ExitCode> dispatch_safely(Context& context, const Strings& arguments) {
+  try {
+    return dispatch(context, arguments);
+  } catch (const std::exception& exception) {
+    return fail(say("gpuready itself has a fault: {}", exception.what()),
+                say("Please report this."));
+  }
+}
+
+ExitCode run(const Strings& arguments) {
+  const auto environment = os::Environment::of_this_process();
+  if (const auto answer = inspect::answer_driver_query(arguments, environment)) {
+    os::write(os::Stream::output, *answer);
+    return ExitCode::done;
+  }
+  os::catch_interrupts();
+  Context context{environment, wants_json(arguments), ui::Console(os::Stream::output, environment),
+                  ui::Console(os::Stream::error, environment), Value::object({{"schema", 1}})};
+  const Result<ExitCode> result = dispatch_safely(context, arguments);
+  if (!result) {
+    const Error& error = result.error();
+    context.json.add(
+        "error", Value::object(
+                     {{"message", error.message}, {"hint", error.hint}, {"output", error.output}}));
+    if (!context.as_json) context.talk.error(error);
+  }
+  if (context.as_json) os::write(os::Stream::output, hide_credentials(to_json_text(context.json)));
+  if (result) return *result;
+  return result.error().kind == Error::Kind::bad_input ? ExitCode::bad_usage : ExitCode::problem;
+}
+
+}  // namespace
+}  // namespace gpuready::cli
+
+int main(int argc, char** argv) {
+  return static_cast<int>(gpuready::cli::run(gpuready::os::arguments(argc, argv)));
+}

@@ -1,0 +1,79 @@
+#include "cli/proposal.hpp"
+
+#include "cli/request.hpp"
+#include "os/platform.hpp"
+#include "plan/planner.hpp"
+#include "ui/plan_view.hpp"
+
+namespace gpuready::cli {
+namespace {
+
+Result<Snapshot> read_snapshot(const Context& context, const Options& options) {
+  if (options.snapshot) return inspect::load_snapshot(*options.snapshot);
+  TRY_SET(const inspect::Description description, read_description(options));
+  return inspect::read_machine(catalog::embedded(), description, context.environment);
+}
+
+bool can_be_carried_out(const Plan& plan) {
+  return plan.route != Route::wsl && plan.route != Route::system &&
+         (plan.platform == WheelPlatform::windows) == os::platform().is_windows;
+}
+
+}  // namespace
+
+Result<Proposal> make_proposal(const Context& context, const Options& options) {
+  Proposal proposal;
+  TRY_SET(proposal.request, read_request(options));
+  TRY_SET(proposal.machine, read_snapshot(context, options));
+  const install::Request& request = proposal.request;
+  Planning& planning = proposal.planning;
+  planning = plan::make_plan(catalog::embedded(), proposal.machine, request.wishes);
+  if (!planning.plan) return proposal;
+  if (request.lock) {
+    if (request.lock->plan.platform != planning.plan->platform) {
+      return bad_input(say("The lock is for {}, and its packages do not run on this system.",
+                           name_of(request.lock->plan.platform)));
+    }
+    planning.reasons = {say("Every version comes from {}, and fits this machine.", *options.lock)};
+    planning.alternatives.clear();
+  }
+  if (options.snapshot || !can_be_carried_out(*planning.plan)) return proposal;
+
+  TRY_SET(const install::Home home, install::Home::find(context.environment));
+  TRY_SET(proposal.target, install::choose_target(home, request, *planning.plan));
+  const install::Manifest& manifest = proposal.target->manifest;
+  if (manifest.plan.tensorflow != planning.plan->tensorflow) {
+    planning.reasons = {say("The environment {} already holds this TensorFlow.", manifest.name)};
+  }
+  planning.plan = manifest.plan;
+  proposal.actions = install::actions_left(*proposal.target);
+  if (const auto volume = os::volume_of(proposal.target->prefix))
+    proposal.machine.system.free_disk = volume->free_bytes;
+  return proposal;
+}
+
+void add_to_json(const Proposal& proposal, Value& json) {
+  add_to_json(proposal.planning, json);
+  json.add("machine", to_json(proposal.machine));
+  json.add("actions", to_json(proposal.actions, proposal.planning.plan.value_or(Plan())));
+}
+
+Strings command_for_same_machine(const std::string& command, const Options& options) {
+  Strings words = {"gpuready", command};
+  for (const auto& [option, value] :
+       {std::pair("--for", &options.gpu), std::pair("--os", &options.os)}) {
+    if (*value) append(words, {option, **value});
+  }
+  return words;
+}
+
+void show_proposal(const ui::Console& console, const Proposal& proposal, const Options& options) {
+  ui::show_planning(console, proposal.machine, proposal.planning,
+                    proposal.target ? proposal.target->prefix : "", options.verbose);
+  const bool planning_only = options.command == Options::Command::plan;
+  Strings command = command_for_same_machine(planning_only ? "plan" : "setup", options);
+  if (options.prefix) append(command, {"--prefix", *options.prefix});
+  ui::show_alternatives(console, say("Other plans:"), proposal.planning.alternatives, command);
+}
+
+}  // namespace gpuready::cli

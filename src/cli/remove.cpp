@@ -1,0 +1,54 @@
+#include "cli/commands.hpp"
+#include "install/removal.hpp"
+
+namespace gpuready::cli {
+namespace {
+
+Result<> remove_named(Context& context, const Options& options, const install::Home& home) {
+  TRY_SET(const install::Installation one, home.require(*options.name));
+  TRY(context.get_consent(
+      options, say("Remove {}, with every package in {}?", one.name, one.prefix), false));
+  TRY_SET(const Strings kept, install::remove_environment(home, one));
+  context.json.add("removed",
+                   Value::object({{"name", one.name}, {"prefix", one.prefix}, {"kept", kept}}));
+  if (context.as_json) return {};
+  context.out.paragraph(say("Removed {}.", one.name));
+  if (!kept.empty()) {
+    context.out.paragraph(
+        say("These were not made by gpuready, and stay in {}: {}", one.prefix, join(kept, ", ")));
+  }
+  if (!options.cache && !home.caches().empty()) {
+    context.out.paragraph(
+        say("Its downloads are kept for the next setup. To free that space too:"));
+    context.out.command({"gpuready", "remove", "--cache"});
+  }
+  return {};
+}
+
+Result<> remove_caches(Context& context, const Options& options, const install::Home& home) {
+  const Strings caches = home.caches();
+  if (!caches.empty())
+    TRY(context.get_consent(options, say("Remove the downloads in {}?", join(caches, ", ")),
+                            false));
+  TRY(install::remove_caches(home));
+  context.json.add("removed_caches", caches);
+  if (!context.as_json)
+    context.out.paragraph(caches.empty() ? say("No downloads are kept.")
+                                         : say("Removed the kept downloads."));
+  return {};
+}
+
+}  // namespace
+
+Result<ExitCode> run_remove(Context& context, const Options& options) {
+  if (!options.name && !options.cache) {
+    return bad_input(say("Say what to remove: an environment's name, or --cache."),
+                     say("See the names with: gpuready list"));
+  }
+  TRY_SET(const install::Home home, install::Home::find(context.environment));
+  if (options.name) TRY(remove_named(context, options, home));
+  if (options.cache) TRY(remove_caches(context, options, home));
+  return ExitCode::done;
+}
+
+}  // namespace gpuready::cli

@@ -1,0 +1,82 @@
+#include "cli/request.hpp"
+
+#include "base/encoding.hpp"
+#include "install/wheel_file.hpp"
+
+namespace gpuready::cli {
+namespace {
+
+/// Takes "2.10", and what people carry over from elsewhere: "v2.10", "==2.10.1", "2.10.*", "2.x".
+Result<std::optional<Version>> read_version(const Text& typed, const char* option,
+                                            std::size_t fewest_parts, const char* example) {
+  if (!typed) return std::nullopt;
+  std::string text = lower(trim(fold_width(*typed)));
+  if (text == "latest") return std::nullopt;
+  text.erase(0, text.find_first_not_of("=v"));
+  if (text.ends_with(".*") || text.ends_with(".x")) text.resize(text.size() - 2);
+  const auto version = Version::parse(text);
+  if (version && version->size() >= fewest_parts && version->size() <= 3) return version;
+  return bad_input(say("\"{}\" is not a version for {}.", *typed, option),
+                   say("Give one such as {}.", example));
+}
+
+template <class Enum>
+Result<std::optional<Enum>> read_choice(const Text& typed, const char* option) {
+  if (!typed) return std::nullopt;
+  if (const auto value = named<Enum>(replace_all(lower(*typed), "wsl2", "wsl"))) return value;
+  const auto names = names_of(Enum{});
+  return bad_input(say("\"{}\" is not a choice for {}.", *typed, option),
+                   say("Choose one of: {}.", join({names.begin(), names.end()}, ", ")));
+}
+
+/// The wheel that a lock was made with: the one given, or one of that name beside the lock, or
+/// the one where it was.
+Result<Wheel> wheel_of_lock(const install::Lock& lock, const Options& options) {
+  const std::string name = os::file_name(lock.plan.wheel_file);
+  const std::string beside = os::join_path(os::parent_path(*options.lock), name);
+  const std::string file =
+      options.wheel.value_or(os::exists(beside) ? beside : lock.plan.wheel_file);
+  if (!os::exists(file)) {
+    return bad_input(say("The lock was made with the wheel {}, which is not here.", name),
+                     say("Give it with --wheel."));
+  }
+  TRY_SET(const std::string checksum, install::sha256_of_file(file));
+  if (checksum != lock.wheel_sha256)
+    return bad_input(say("{} is not the wheel that the lock was made with.", file));
+  return install::read_wheel_file(file);
+}
+
+}  // namespace
+
+Result<install::Request> read_request(const Options& options) {
+  install::Request request{options.name, options.prefix, {}, std::nullopt};
+  Wishes& wishes = request.wishes;
+  if (options.name) TRY(install::check_name(*options.name));
+  if (options.lock) {
+    TRY_SET(request.lock, install::load_lock(*options.lock));
+    const Plan& plan = request.lock->plan;
+    wishes = {plan.tensorflow, plan.python, plan.route, std::nullopt, plan.cuda};
+    if (!plan.wheel_file.empty() || options.wheel) {
+      TRY_SET(wishes.wheel, wheel_of_lock(*request.lock, options));
+    }
+    return request;
+  }
+  TRY_SET(wishes.tensorflow, read_version(options.tensorflow, "--tensorflow", 1, "2.10 or 2.4.0"));
+  TRY_SET(wishes.python, read_version(options.python_version, "--python-version", 2, "3.10"));
+  TRY_SET(wishes.route, read_choice<Route>(options.route, "--route"));
+  if (options.wheel) {
+    TRY_SET(wishes.wheel, install::read_wheel_file(*options.wheel));
+    if (wishes.tensorflow && !wishes.wheel->version.starts_with(*wishes.tensorflow)) {
+      return bad_input(
+          say("The wheel is TensorFlow {}, not {}.", wishes.wheel->version, *wishes.tensorflow));
+    }
+  }
+  return request;
+}
+
+Result<inspect::Description> read_description(const Options& options) {
+  TRY_SET(const std::optional<Os> os, read_choice<Os>(options.os, "--os"));
+  return inspect::Description{options.gpu, options.driver, os};
+}
+
+}  // namespace gpuready::cli

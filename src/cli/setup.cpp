@@ -1,0 +1,154 @@
+#include "cli/proposal.hpp"
+#include "install/activation.hpp"
+#include "install/layout.hpp"
+#include "install/transaction.hpp"
+#include "plan/planner.hpp"
+#include "prove/prove.hpp"
+#include "ui/live_progress.hpp"
+#include "ui/plan_view.hpp"
+#include "ui/proof_view.hpp"
+
+namespace gpuready::cli {
+namespace {
+
+Failure cannot_carry_out(const Plan& plan) {
+  if (plan.route == Route::wsl) {
+    return fail(say("Nothing was installed: this plan must be carried out inside WSL2."),
+                say("If WSL2 is not there, run \"wsl --install\" as administrator. Then, inside "
+                    "it, run the "
+                    "Linux gpuready with: gpuready setup --tensorflow {}",
+                    plan.tensorflow));
+  }
+  if (plan.route == Route::system) {
+    return fail(say("Nothing was installed: gpuready cannot yet carry out route system."),
+                say("Install CUDA {} from https://developer.nvidia.com/cuda-toolkit-archive and "
+                    "cuDNN {} by hand, then "
+                    "{} in Python {}, and check the result with: gpuready verify",
+                    *plan.cuda, *plan.cudnn, plan.pins.front(), plan.python));
+  }
+  return bad_input(
+      say("This plan is for {}, so it cannot be installed here.", name_of(plan.platform)),
+      say("Run gpuready setup on that machine."));
+}
+
+Result<Proof> prove_target(const Context& context, const install::Target& target,
+                           Progress& progress) {
+  const Plan& plan = target.manifest.plan;
+  // The probe's files stay on the environment's drive, and outside the environment.
+  const std::string system = os::system_temporary_folder();
+  const bool use_system =
+      os::on_same_volume(system, target.prefix) || !os::is_writable(target.manifest.cache);
+  const prove::Request request{
+      target.python(), plan.device() == Device::gpu ? prove::Expect::gpu : prove::Expect::cpu,
+      plan.compiles_ptx, context.environment, use_system ? system : target.manifest.cache};
+  progress.begin(say("Prove that it trains"));
+  auto proof = prove::prove(request, progress);
+  progress.end(proof && proof->passed());
+  return proof;
+}
+
+Value environment_json(const install::Target& target, Shell shell) {
+  return Value::object({{"name", target.manifest.name},
+                        {"prefix", target.prefix},
+                        {"python", target.python()},
+                        {"state", name_of(target.manifest.state)},
+                        {"lock", os::join_path(target.prefix, install::layout::lock)},
+                        {"activate", install::activation_command(target.prefix, shell)}});
+}
+
+void show_how_to_use(const ui::Console& console, const install::Target& target) {
+  console.blank();
+  console.paragraph(
+      say("In PyCharm, VS Code or a script, use this Python. It needs no activation:"));
+  console.verbatim(target.python());
+  console.paragraph(say("To make it the \"python\" of this terminal:"));
+  if (console.shell() == Shell::powershell)
+    console.verbatim("Set-ExecutionPolicy -Scope Process RemoteSigned");
+  console.verbatim(install::activation_command(target.prefix, console.shell()));
+  console.paragraph(say("To make the same environment elsewhere, give setup --lock this file:"));
+  console.verbatim(os::join_path(target.prefix, install::layout::lock));
+}
+
+void show_what_next(const ui::Console& console, const Proposal& proposal, const Options& options) {
+  const std::string& name = proposal.target->manifest.name;
+  console.blank();
+  console.paragraph(say(
+      "The environment {} is kept, marked as unproven. To check it again, or to remove it:", name));
+  console.command({"gpuready", "setup", name});
+  console.command({"gpuready", "remove", name});
+  Strings command = command_for_same_machine("setup", options);
+  if (options.prefix) append(command, {"--prefix", proposal.target->prefix + "-2"});
+  ui::show_alternatives(console, say("The next plans to try:"), proposal.planning.alternatives,
+                        command);
+}
+
+/// Installs what is left and proves it, as the only run on this prefix.
+Result<Proof> carry_out(const Context& context, const Options& options, Proposal& proposal) {
+  TRY_SET(const install::Home home, install::Home::find(context.environment));
+  install::Target& target = *proposal.target;
+  const bool changes = !proposal.actions.empty();
+  if (changes) {
+    TRY(install::check_disk(target, proposal.machine.system.free_disk));
+    TRY(context.get_consent(options, say("Go ahead?"), true));
+  }
+  TRY_SET(const os::FileLock lock, home.lock(target.prefix));
+  // Another run may have worked here while the question waited.
+  install::Request same_place = proposal.request;
+  same_place.name = target.manifest.name;
+  same_place.prefix = target.prefix;
+  TRY_SET(target, install::choose_target(home, same_place, *proposal.planning.plan));
+
+  ui::LiveProgress progress(context.talk, options.verbose);
+  if (!changes)
+    context.talk.item(ui::Mark::pass, say("{} is installed already", target.manifest.name));
+  TRY(install::install(home, target, proposal.request.lock, context.environment, progress));
+  TRY_SET(Proof proof, prove_target(context, target, progress));
+  TRY(install::record_proof(home, target, proof.passed()));
+  return proof;
+}
+
+}  // namespace
+
+Result<ExitCode> run_setup(Context& context, const Options& options) {
+  TRY_SET(Proposal proposal, make_proposal(context, options));
+  if (!context.as_json || !options.yes) {
+    const ui::Console& console = context.as_json ? context.talk : context.out;
+    show_proposal(console, proposal, options);
+    if (proposal.planning.plan) console.blank();
+  }
+  if (!proposal.target) {
+    add_to_json(proposal, context.json);
+    if (proposal.planning.plan) return cannot_carry_out(*proposal.planning.plan);
+    return ExitCode::problem;
+  }
+
+  Result<Proof> proof = carry_out(context, options, proposal);
+  const install::Target& target = *proposal.target;
+  proposal.planning.plan = target.manifest.plan;
+  if (proof && !proof->passed()) {
+    proposal.planning.alternatives =
+        plan::plans_after(catalog::embedded(), proposal.machine, target.manifest.plan);
+    Fix& fix = proof->findings.front().fix;
+    fix = {say("Try the next plan."), {}};
+    for (const Alternative& next : proposal.planning.alternatives) {
+      append(fix.commands.emplace_back(command_for_same_machine("setup", options)), next.arguments);
+    }
+  }
+  add_to_json(proposal, context.json);
+  if (!proof) {
+    if (proof.error().kind == Error::Kind::interrupted)
+      proof.error().hint = say("Run the same command to resume.");
+    return fail(proof.error());
+  }
+  context.json.add("environment", environment_json(target, context.out.shell()));
+  add_to_json(*proof, context.json);
+  if (!context.as_json) {
+    context.out.blank();
+    ui::show_proof(context.out, *proof);
+    proof->passed() ? show_how_to_use(context.out, target)
+                    : show_what_next(context.out, proposal, options);
+  }
+  return proof->passed() ? ExitCode::done : ExitCode::problem;
+}
+
+}  // namespace gpuready::cli

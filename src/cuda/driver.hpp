@@ -1,0 +1,44 @@
+#pragma once
+
+#include <cstdint>
+#include <optional>
+#include <string>
+#include <vector>
+
+#include "base/version.hpp"
+#include "os/environment.hpp"
+
+/// Run-time bindings to NVIDIA's driver. A broken driver can crash or hang whoever loads it, so
+/// call these only in a child process.
+namespace gpuready::cuda {
+
+struct Device {
+  std::string name;
+  std::optional<Version> capability;
+  std::optional<std::uint64_t> memory;
+};
+
+struct DriverReport {
+  /// The newest CUDA that the driver runs in full.
+  std::optional<Version> cuda;
+  /// What cuInit returned; 0 is success.
+  int status = 0;
+  std::string status_name;
+  std::vector<Device> devices;
+};
+
+constexpr int error_stub_library = 34;
+constexpr int error_no_device = 100;
+
+/// Through libcuda.so.1 or nvcuda.dll. No value if there is no such library.
+std::optional<DriverReport> query_driver();
+
+struct NvmlReport {
+  std::optional<Version> driver_version;
+  std::vector<Device> devices;
+};
+
+/// NVML knows the driver's own version, and lists GPUs even when CUDA cannot start.
+std::optional<NvmlReport> query_nvml(const os::Environment& environment);
+
+}  // namespace gpuready::cuda

@@ -1,0 +1,125 @@
+#include "inspect/machine.hpp"
+
+#include "base/encoding.hpp"
+#include "catalog/gpu_names.hpp"
+#include "model/stored.hpp"
+#include "os/files.hpp"
+#include "os/platform.hpp"
+
+namespace gpuready::inspect {
+namespace {
+
+System system_of(const os::MachineFacts& facts) {
+  const Os os = os::platform().is_windows ? Os::windows
+                : facts.wsl_version == 2  ? Os::wsl
+                                          : Os::linux;
+  return {os,
+          facts.name,
+          facts.architecture,
+          facts.avx,
+          facts.glibc,
+          facts.wsl_version,
+          facts.container,
+          facts.windows_build,
+          facts.vc_runtime,
+          std::nullopt};
+}
+
+Driver driver_of(const os::MachineFacts& facts, const DriverAnswers& answers) {
+  Driver driver;
+  driver.version = answers.nvml ? answers.nvml->driver_version : std::nullopt;
+  if (!driver.version) driver.version = facts.kernel_driver;
+  if (!answers.death.empty()) {
+    driver.state = DriverState::failing;
+    driver.error = answers.death;
+  } else if (const auto& report = answers.cuda) {
+    driver.cuda = report->cuda;
+    driver.state = report->status == 0 ? DriverState::working : DriverState::failing;
+    if (report->status != 0) {
+      driver.error_code = report->status;
+      driver.error = "cuInit gave error " + std::to_string(report->status);
+      if (!report->status_name.empty()) driver.error += " (" + report->status_name + ")";
+    }
+  }
+  return driver;
+}
+
+Result<Driver> described_driver(const catalog::Catalog& catalog, const std::string& typed, Os os) {
+  const std::string text = lower(trim(fold_width(typed)));
+  Driver driver;
+  if (text == "none") return driver;
+  driver.version = Version::parse(text);
+  if (driver.version && driver.version->size() == 4 && (*driver.version)[0] < 100) {
+    // Device Manager's 27.21.14.5671 is 456.71: the last five digits.
+    const int digits = (*driver.version)[2] % 10 * 10000 + (*driver.version)[3];
+    driver.version = Version::parse(decimal(digits / 100.0, 2));
+  }
+  if (!driver.version || (*driver.version)[0] < 100 || (*driver.version)[0] > 9999) {
+    return bad_input(say("\"{}\" is not a driver version.", typed),
+                     say("Give one such as 456.71 or 580, or none. It is not the CUDA version."));
+  }
+  driver.state = DriverState::working;
+  driver.cuda = catalog.cuda_of_driver(*driver.version, os);
+  return driver;
+}
+
+}  // namespace
+
+Snapshot snapshot_of(const os::MachineFacts& facts, const DriverAnswers& answers) {
+  Snapshot machine{system_of(facts), driver_of(facts, answers), {}, answers.hidden_by};
+  std::vector<cuda::Device> devices;
+  if (answers.cuda) devices = answers.cuda->devices;
+  if (devices.empty() && answers.nvml) devices = answers.nvml->devices;
+  for (const cuda::Device& device : devices) {
+    machine.gpus.push_back({Vendor::nvidia, device.name, device.capability, device.memory});
+  }
+  for (const os::PciDisplay& display : facts.displays) {
+    const auto gpu = catalog::gpu_of_pci_id(display.vendor, display.device);
+    if (gpu && (gpu->vendor != Vendor::nvidia || devices.empty())) machine.gpus.push_back(*gpu);
+  }
+  // A stub, or a driver that finds no device, is common on machines without a GPU. Any other
+  // failure suggests a GPU that the bus does not show, as in WSL2.
+  const Driver& driver = machine.driver;
+  if (main_gpu(machine) == nullptr && driver.state == DriverState::failing &&
+      driver.error_code != cuda::error_no_device && driver.error_code != cuda::error_stub_library) {
+    machine.gpus.push_back({Vendor::nvidia, "NVIDIA GPU", {}, {}});
+  }
+  return machine;
+}
+
+Result<Snapshot> read_machine(const catalog::Catalog& catalog, const Description& description,
+                              const os::Environment& environment) {
+  Snapshot machine;
+  if (description.gpu) {
+    TRY_SET(const auto gpu, catalog::find_gpu(catalog, *description.gpu));
+    if (gpu) machine.gpus = {*gpu};
+    machine.system = system_of(os::read_machine());
+  } else {
+    TRY_SET(const DriverAnswers answers, ask_driver(environment));
+    machine = snapshot_of(os::read_machine(), answers);
+  }
+  const bool same_system = description.os.value_or(machine.system.os) == machine.system.os;
+  if (!same_system) {
+    machine.system = System();
+    machine.system.os = *description.os;
+  }
+  if (description.gpu) machine.system.container = false;
+  if (description.driver) {
+    TRY_SET(machine.driver, described_driver(catalog, *description.driver, machine.system.os));
+  } else if (const Gpu* gpu = main_gpu(machine); gpu != nullptr && description.gpu) {
+    machine.driver = catalog.newest_driver(*gpu, machine.system.os);
+  }
+  return machine;
+}
+
+Result<Snapshot> load_snapshot(const std::string& file) {
+  TRY_SET(const std::string bytes, os::read_file(file));
+  // The output of `plan --json` holds a snapshot as its "machine".
+  const auto machine = parse_json(bytes).and_then([](const Value& json) {
+    return snapshot_from_json(json["machine"].is_null() ? json : json["machine"]);
+  });
+  if (!machine) return unusable_file(file, machine.error());
+  return machine;
+}
+
+}  // namespace gpuready::inspect

@@ -1,0 +1,56 @@
+#include "install/activation.hpp"
+
+#include "base/resource.hpp"
+#include "install/layout.hpp"
+
+namespace gpuready::install {
+namespace {
+
+std::string script_name(Shell shell) {
+  return std::string(
+      words("activate", "activate.fish", "activate.csh", "activate.bat", "Activate.ps1")
+          .at(static_cast<std::size_t>(shell)));
+}
+
+std::string script_path(const std::string& prefix, const std::string& name) {
+  return os::join_path(prefix, layout::scripts() + "/" + name);
+}
+
+}  // namespace
+
+Result<> write_hook(const Target& target) {
+  const std::string folder =
+      os::join_path(target.prefix, layout::site_packages(target.manifest.plan));
+  TRY(os::write_file(os::join_path(folder, "_gpuready_hook.py"), resource("hook.py")));
+  // Python runs a line of a .pth file that starts with "import" every time it starts.
+  return os::write_file(os::join_path(folder, "gpuready.pth"), "import _gpuready_hook\n");
+}
+
+Result<> write_activation_scripts(const Target& target) {
+  // A virtual environment comes with its own.
+  if (os::exists(os::join_path(target.prefix, "pyvenv.cfg"))) return {};
+  const auto write = [&](const std::string& name, std::string_view source, Shell shell) {
+    // A prompt expands what is in it, so it shows the version and never the user's own text.
+    std::string text = replace_all(resource(source), "@LABEL@",
+                                   "tf" + target.manifest.plan.tensorflow.first(2).str());
+    text = replace_all(text, "@PREFIX@", quote(target.prefix, shell));
+    return os::write_file(script_path(target.prefix, name),
+                          shell == Shell::cmd ? replace_all(text, "\n", "\r\n") : text);
+  };
+  if (os::platform().is_windows) {
+    TRY(write(script_name(Shell::cmd), "activate.bat", Shell::cmd));
+    TRY(write("deactivate.bat", "deactivate.bat", Shell::cmd));
+    return write(script_name(Shell::powershell), "activate.ps1", Shell::powershell);
+  }
+  TRY(write(script_name(Shell::posix), "activate.sh", Shell::posix));
+  TRY(write(script_name(Shell::fish), "activate.fish", Shell::fish));
+  return write(script_name(Shell::csh), "activate.csh", Shell::csh);
+}
+
+std::string activation_command(const std::string& prefix, Shell shell) {
+  const std::string script = script_path(prefix, script_name(shell));
+  if (shell == Shell::cmd || shell == Shell::powershell) return command_line({script}, shell);
+  return command_line({shell == Shell::posix ? "." : "source", script}, shell);
+}
+
+}  // namespace gpuready::install

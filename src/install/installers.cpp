@@ -1,0 +1,110 @@
+#include "install/installers.hpp"
+
+#include "install/layout.hpp"
+#include "install/tools.hpp"
+
+namespace gpuready::install {
+namespace {
+
+bool is_interruption(const Error& error) { return error.kind == Error::Kind::interrupted; }
+
+Result<> python_from_conda(Workshop& workshop, const std::string& micromamba, const Target& target,
+                           const std::optional<Lock>& lock) {
+  const Plan& plan = target.manifest.plan;
+  Strings specs = {"python=" + plan.python.str(), "pip"};
+  append(specs, plan.conda);
+  if (lock && !lock->conda.empty()) specs = lock->conda;
+  // `create` refuses a folder that holds our manifest; `install` takes any with a conda-meta.
+  TRY(os::write_file(os::join_path(target.prefix, "conda-meta/history"), ""));
+  Strings arguments = {micromamba,  "install",    "--yes", "--no-pyc", "--override-channels",
+                       "--channel", "conda-forge"};
+  append(arguments,
+         {"--root-prefix", os::join_path(workshop.cache(), "conda"), "--prefix", target.prefix});
+  append(arguments, specs);
+  return workshop.run(say("micromamba"), arguments);
+}
+
+std::optional<Version> python_of_venv(const std::string& prefix) {
+  const std::string settings = os::read_file(os::join_path(prefix, "pyvenv.cfg")).value_or("");
+  for (const std::string_view line : split(settings, '\n')) {
+    if (line.starts_with("version_info")) return Version::parse(trim(split(line, '=').back()));
+  }
+  return std::nullopt;
+}
+
+/// uv takes a fitting Python that the machine has, or else downloads one.
+Result<> python_from_uv(Workshop& workshop, Target& target) {
+  Strings pythons;
+  for (const char* name : {"python3", "python"}) {
+    if (auto python = os::find_program(name, workshop.environment())) pythons.push_back(*python);
+  }
+  TRY_SET(const std::string uv, get_uv(workshop, pythons));
+  Plan& plan = target.manifest.plan;
+  std::string wanted = plan.python.str();
+  if (!plan.other_pythons.empty()) {
+    wanted = ">=" + plan.other_pythons.front().str() + ",<" +
+             Version{plan.python[0], plan.python[1] + 1}.str();
+  }
+  TRY(workshop.run(say("uv"),
+                   {uv, "venv", "--allow-existing", "--seed", "--python", wanted, target.prefix}));
+  const auto made = python_of_venv(target.prefix);
+  if (!made) return fail(say("uv did not say which Python it used."));
+  if (!plan.other_pythons.empty()) plan.python = made->first(2);
+  target.manifest.python = layout::venv_python();
+  return {};
+}
+
+}  // namespace
+
+Result<> install_python(Workshop& workshop, Target& target, const std::optional<Lock>& lock) {
+  target.manifest.python = layout::conda_python();
+  const auto micromamba = get_micromamba(workshop, target.manifest.plan.platform);
+  if (micromamba) return python_from_conda(workshop, *micromamba, target, lock);
+
+  Error error = micromamba.error();
+  // Without conda-forge's Python there is no Visual C++ runtime either, and TensorFlow needs it
+  // too.
+  if (is_interruption(error) || !error.hint.empty()) return fail(error);
+  error.hint =
+      say("Put micromamba on PATH or beside gpuready, or set GPUREADY_GITHUB_URL to a mirror of "
+          "GitHub.");
+  if (!target.manifest.plan.conda.empty() || (lock && !lock->conda.empty())) return fail(error);
+  const auto made = python_from_uv(workshop, target);
+  if (made) {
+    workshop.progress().note(say("micromamba could not be had, so Python {} came from uv.",
+                                 target.manifest.plan.python));
+    return {};
+  }
+  if (is_interruption(made.error())) return made;
+  return fail(say("{} uv could not supply Python either: {}", error.message, made.error().message),
+              error.hint, made.error().output);
+}
+
+Result<> install_packages(Workshop& workshop, const Target& target,
+                          const std::optional<Lock>& lock) {
+  const Plan& plan = target.manifest.plan;
+  Strings arguments = lock ? lock->pip : plan.pins;
+  for (std::string& pin : arguments) {
+    if (!plan.wheel_file.empty() && package_name(pin) == plan.package) pin = plan.wheel_file;
+  }
+  if (lock) arguments.emplace_back("--no-deps");
+  for (const std::string& package : plan.binary_only)
+    arguments.push_back("--only-binary=" + package);
+
+  const Version oldest_python_for_uv{3, 6};
+  if (plan.python >= oldest_python_for_uv) {
+    const auto uv = get_uv(workshop, {target.python()});
+    if (uv) {
+      arguments.insert(arguments.begin(), {*uv, "pip", "install", "--python", target.python()});
+      return workshop.run(say("uv"), arguments);
+    }
+    TRY(os::check_interrupt());
+    workshop.progress().note(
+        say("Installing with pip, which is slower, because uv could not be used."));
+  }
+  arguments.insert(arguments.begin(),
+                   {target.python(), "-m", "pip", "install", "--prefer-binary", "--no-compile"});
+  return workshop.run(say("pip"), arguments);
+}
+
+}  // namespace gpuready::install

@@ -1,0 +1,19 @@
+#pragma once
+
+#include <optional>
+
+#include "install/workshop.hpp"
+
+/// The command lines for micromamba, uv and pip.
+namespace gpuready::install {
+
+/// Puts Python, and the plan's conda packages, into the empty prefix. Python comes from
+/// conda-forge, or from uv if micromamba cannot be had; the manifest records which Python it
+/// became.
+Result<> install_python(Workshop& workshop, Target& target, const std::optional<Lock>& lock);
+
+/// With uv, or with pip where uv cannot be had or the Python is too old for it.
+Result<> install_packages(Workshop& workshop, const Target& target,
+                          const std::optional<Lock>& lock);
+
+}  // namespace gpuready::install

@@ -1,0 +1,32 @@
+#pragma once
+
+#include <string>
+
+#include "model/plan.hpp"
+#include "os/files.hpp"
+#include "os/platform.hpp"
+
+/// Where things are inside an environment, relative to its prefix and with '/' between parts.
+namespace gpuready::install::layout {
+
+inline constexpr const char* own_folder = ".gpuready";
+inline constexpr const char* manifest = ".gpuready/manifest.json";
+inline constexpr const char* log = ".gpuready/setup.log";
+inline constexpr const char* temporary = ".gpuready/tmp";
+/// Shaped like a toolkit, with only what XLA needs: bin/ptxas and nvvm/libdevice.
+inline constexpr const char* cuda_folder = ".gpuready/cuda";
+inline constexpr const char* lock = "gpuready.lock";
+
+inline std::string scripts() { return os::platform().is_windows ? "Scripts" : "bin"; }
+inline std::string conda_python() {
+  return os::platform().is_windows ? "python.exe" : "bin/python";
+}
+inline std::string venv_python() { return scripts() + "/" + os::program_file("python"); }
+inline std::string conda_libraries() { return os::platform().is_windows ? "Library/bin" : "lib"; }
+
+inline std::string site_packages(const Plan& plan) {
+  if (os::platform().is_windows) return "Lib/site-packages";
+  return "lib/python" + plan.python.first(2).str() + "/site-packages";
+}
+
+}  // namespace gpuready::install::layout

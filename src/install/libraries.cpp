@@ -1,0 +1,105 @@
+#include "install/libraries.hpp"
+
+#include "binary/shared_library.hpp"
+#include "install/layout.hpp"
+
+namespace gpuready::install {
+namespace {
+
+/// Opened by TensorFlow or cuDNN when they are there, and never to be taken from another CUDA.
+constexpr auto optional_libraries = words(
+    "libcurand.so", "libnvrtc.so", "libnvrtc-builtins.so", "libcupti.so", "libnccl.so",
+    "libcublaslt.so", "libcudnn_", "nvrtc64_", "nvrtc-builtins64_", "cublaslt64_", "zlibwapi.dll");
+
+struct Library {
+  std::string path;
+  /// In lower case, like its needs, because Windows ignores case.
+  std::string name;
+  Strings needs;
+};
+
+/// NVIDIA's wheels come first: a user may add one later to replace a conda package.
+Strings library_folders(const std::string& prefix, const Plan& plan) {
+  const std::string wheels = layout::site_packages(plan) + "/nvidia/";
+  Strings folders;
+  for (const std::string& package : os::names_in(os::join_path(prefix, wheels))) {
+    folders.push_back(wheels + package + (os::platform().is_windows ? "/bin" : "/lib"));
+  }
+  folders.push_back(layout::conda_libraries());
+  return folders;
+}
+
+Result<binary::SharedLibrary> read_library(const std::string& path) {
+  TRY_SET(const auto file, os::MappedFile::open(path));
+  return os::platform().is_windows ? binary::read_pe(file.bytes()) : binary::read_elf(file.bytes());
+}
+
+Result<std::vector<Library>> scan(const std::string& prefix, const Plan& plan) {
+  std::vector<Library> found;
+  for (const std::string& folder : library_folders(prefix, plan)) {
+    for (const std::string& file : os::names_in(os::join_path(prefix, folder))) {
+      Library library{std::string(folder).append("/").append(file), lower(file), {}};
+      const bool required = has(plan.libraries, file);
+      const auto names_it = [&](std::string_view start) { return library.name.starts_with(start); };
+      if ((!required && !std::ranges::any_of(optional_libraries, names_it)) ||
+          find_first(found, [&](const Library& other) { return other.name == library.name; })) {
+        continue;
+      }
+      const std::string path = os::join_path(prefix, library.path);
+      const auto contents = read_library(path);
+      if (!contents && required)
+        return fail(say("{} cannot be used: {}.", path, contents.error().message));
+      // One file has several names on Linux; the loader knows it by its SONAME.
+      if (!contents || (!required && !contents->soname.empty() && contents->soname != file))
+        continue;
+      for (const std::string& need : contents->needed) library.needs.push_back(lower(need));
+      found.push_back(library);
+    }
+  }
+  return found;
+}
+
+void visit(const std::vector<Library>& all, const Library& library, Strings& seen, Strings& order) {
+  if (has(seen, library.name)) return;
+  seen.push_back(library.name);
+  for (const Library& other : all) {
+    if (has(library.needs, other.name)) visit(all, other, seen, order);
+  }
+  order.push_back(library.path);
+}
+
+}  // namespace
+
+Result<Strings> find_libraries(const std::string& prefix, const Plan& plan) {
+  TRY_SET(const std::vector<Library> all, scan(prefix, plan));
+  Strings seen;
+  Strings order;
+  for (const Library& library : all) visit(all, library, seen, order);
+  for (const std::string& name : plan.libraries) {
+    if (!has(seen, lower(name))) {
+      return fail(say("The installed packages do not hold {}, which TensorFlow {} needs.", name,
+                      plan.tensorflow));
+    }
+  }
+  return order;
+}
+
+Result<> link_compiler(const std::string& prefix, const Plan& plan) {
+  const std::string wheel = layout::site_packages(plan) + "/nvidia/cuda_nvcc/";
+  const std::string libdevice = "nvvm/libdevice/libdevice.10.bc";
+  for (const std::string& file :
+       {"bin/" + os::program_file("ptxas"), "bin/" + os::program_file("nvlink"), libdevice}) {
+    // conda's cudatoolkit keeps libdevice among its libraries.
+    for (const std::string& place :
+         {wheel + file, file, layout::conda_libraries() + "/" + os::file_name(file)}) {
+      const std::string source = os::join_path(prefix, place);
+      if (!os::is_file(source)) continue;
+      TRY(os::link_or_copy(source,
+                           os::join_path(os::join_path(prefix, layout::cuda_folder), file)));
+      break;
+    }
+  }
+  return {};
+}
+
+}  // namespace gpuready::install

@@ -1,0 +1,17 @@
+#pragma once
+
+#include <string>
+
+#include "install/workshop.hpp"
+
+/// Each looks beside this program, among the tools that gpuready fetched before, and on PATH, and
+/// takes the first copy that starts. Failing that it fetches one.
+namespace gpuready::install {
+
+/// Fetches the makers' GitHub release and checks it against the checksum published with it.
+Result<std::string> get_micromamba(Workshop& workshop, WheelPlatform platform);
+
+/// Fetches through the pip of the first of `pythons` that has one, so from the user's own index.
+Result<std::string> get_uv(Workshop& workshop, const Strings& pythons);
+
+}  // namespace gpuready::install

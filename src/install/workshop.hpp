@@ -1,0 +1,42 @@
+#pragma once
+
+#include <string>
+
+#include "install/target.hpp"
+#include "model/progress.hpp"
+#include "os/process.hpp"
+
+namespace gpuready::install {
+
+/// Runs installers for one environment: their settings, their temporary folder, their log.
+class Workshop {
+ public:
+  static Result<Workshop> open(const Home& home, const Target& target,
+                               const os::Environment& user_environment, Progress& progress);
+
+  const Home& home() const { return home_; }
+  const std::string& cache() const { return cache_; }
+  const std::string& scratch() const { return scratch_.path(); }
+  const os::Environment& environment() const { return environment_; }
+  Progress& progress() const { return *progress_; }
+  /// Shows what a child prints, and how much of the expected disk has been taken.
+  os::Watcher watcher() const;
+
+  /// Fails, with the program's last lines, unless it exits with 0.
+  Result<> run(const Message& program, const Strings& arguments);
+
+ private:
+  Workshop(Home home, const Target& target, os::TemporaryFolder scratch, Progress& progress);
+
+  Home home_;
+  std::string prefix_;
+  std::string cache_;
+  os::TemporaryFolder scratch_;
+  Progress* progress_;
+  os::Environment environment_;
+  std::uint64_t expected_bytes_ = 0;
+  std::uint64_t free_at_start_ = 0;
+  std::string log_;
+};
+
+}  // namespace gpuready::install

@@ -1,0 +1,96 @@
+#pragma once
+
+#include <cstdint>
+#include <optional>
+#include <string>
+#include <vector>
+
+#include "model/snapshot.hpp"
+
+namespace gpuready {
+
+enum class Route { wheels, conda, system, wsl, cpu };
+constexpr auto names_of(Route /*tag*/) { return words("wheels", "conda", "system", "wsl", "cpu"); }
+
+enum class Device { cpu, gpu };
+constexpr auto names_of(Device /*tag*/) { return words("cpu", "gpu"); }
+
+enum class WheelPlatform { linux, windows, linux_arm };
+constexpr auto names_of(WheelPlatform /*tag*/) { return words("linux", "windows", "linux-arm"); }
+
+/// One release of a TensorFlow package for one platform.
+struct Wheel {
+  std::string package;
+  Version version;
+  WheelPlatform platform = WheelPlatform::linux;
+  /// Oldest first.
+  std::vector<Version> pythons;
+  std::optional<Version> glibc;
+  std::uint64_t download_bytes = 0;
+  std::uint64_t disk_bytes = 0;
+  /// Set for a wheel that the user has on disk.
+  std::string file;
+};
+
+/// What the user asked for. A version may name a series: 2.10 is any 2.10.x.
+struct Wishes {
+  std::optional<Version> tensorflow;
+  std::optional<Version> python;
+  std::optional<Route> route;
+  std::optional<Wheel> wheel;
+  /// Set by a lock, whose libraries cannot change.
+  std::optional<Version> cuda;
+};
+
+/// Everything that an installer needs to know. It is complete without the catalogue.
+struct Plan {
+  Route route = Route::cpu;
+  WheelPlatform platform = WheelPlatform::linux;
+  std::string package;
+  Version tensorflow;
+  Version python;
+  /// Other Pythons that would do, for a machine on which `python` cannot be had.
+  std::vector<Version> other_pythons;
+  std::optional<Version> cuda;
+  std::optional<Version> cudnn;
+  /// Requirements for pip or uv; the first is TensorFlow's.
+  Strings pins;
+  Strings binary_only;
+  /// Specs for conda, besides Python.
+  Strings conda;
+  /// The libraries that must be in the environment before TensorFlow will use the GPU.
+  Strings libraries;
+  /// The build has no binaries for this GPU, so the driver compiles its PTX on first use.
+  bool compiles_ptx = false;
+  std::string wheel_file;
+  std::uint64_t download_bytes = 0;
+  std::uint64_t disk_bytes = 0;
+
+  Device device() const { return route == Route::cpu ? Device::cpu : Device::gpu; }
+};
+
+/// Whether an environment made by `plan` is what the user asks for.
+bool satisfies(const Plan& plan, const Wishes& wishes);
+
+struct Alternative {
+  Plan plan;
+  Message needs;
+  /// What to give `setup` to get this plan.
+  Strings arguments;
+};
+
+struct Planning {
+  /// No value when the wishes cannot be met.
+  std::optional<Plan> plan;
+  /// Without a plan, the first is what stands in the way.
+  std::vector<Message> reasons;
+  std::vector<Message> warnings;
+  std::vector<Alternative> alternatives;
+};
+
+Value to_json(const Plan& plan);
+Result<Plan> plan_from_json(const Value& json);
+/// Adds "plan", "reasons", "warnings" and "alternatives". The reasons end with the warnings.
+void add_to_json(const Planning& planning, Value& json);
+
+}  // namespace gpuready

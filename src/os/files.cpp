@@ -1,0 +1,146 @@
+#include "os/files.hpp"
+
+#include <random>
+
+#include "os/files_internal.hpp"
+#include "os/platform.hpp"
+
+namespace gpuready::os {
+namespace {
+
+std::string_view separators() { return platform().is_windows ? "\\/" : "/"; }
+
+bool is_separator(char c) { return separators().find(c) != std::string_view::npos; }
+
+std::string unique_suffix() {
+  std::random_device random;
+  return lower(hex(random(), 8));
+}
+
+}  // namespace
+
+std::string join_path(std::string_view folder, std::string_view relative) {
+  std::string path(folder);
+  if (relative.empty()) return path;
+  if (!path.empty() && !is_separator(path.back())) path += platform().path_separator;
+  for (const char c : relative) path += c == '/' ? platform().path_separator : c;
+  return path;
+}
+
+std::string parent_path(std::string_view path) {
+  const auto last = path.find_last_of(separators());
+  if (last == std::string_view::npos) return {};
+  const bool at_root = last == 0 || (platform().is_windows && path[last - 1] == ':');
+  return std::string(path.substr(0, at_root ? last + 1 : last));
+}
+
+std::string file_name(std::string_view path) {
+  return std::string(path.substr(path.find_last_of(separators()) + 1));
+}
+
+bool is_absolute(std::string_view path) {
+  if (!platform().is_windows) return path.starts_with('/');
+  return path.size() >= 3 && ((path[1] == ':' && is_separator(path[2])) ||
+                              (is_separator(path[0]) && is_separator(path[1])));
+}
+
+bool is_within(std::string_view path, std::string_view folder) {
+  const std::string_view start = path.substr(0, folder.size());
+  if (platform().ignores_case ? lower(start) != lower(folder) : start != folder) return false;
+  return path.size() == folder.size() || is_separator(path[folder.size()]) ||
+         (!folder.empty() && is_separator(folder.back()));
+}
+
+std::string nearest_existing(std::string path) {
+  while (!exists(path) && parent_path(path) != path) path = parent_path(path);
+  return path;
+}
+
+std::vector<Entry> list_folder(const std::string& folder) {
+  auto entries = internal::read_folder(folder);
+  std::erase_if(entries, [](const Entry& e) { return e.name == "." || e.name == ".."; });
+  std::sort(entries.begin(), entries.end(),
+            [](const Entry& a, const Entry& b) { return a.name < b.name; });
+  return entries;
+}
+
+Strings names_in(const std::string& folder) {
+  Strings names;
+  for (Entry& entry : list_folder(folder)) names.push_back(std::move(entry.name));
+  return names;
+}
+
+std::uint64_t size_of_tree(const std::string& folder) {
+  std::uint64_t size = 0;
+  for (const Entry& entry : list_folder(folder)) {
+    size += entry.is_folder ? size_of_tree(join_path(folder, entry.name)) : entry.size;
+  }
+  return size;
+}
+
+bool on_same_volume(const std::string& a, const std::string& b) {
+  const auto first = volume_of(a);
+  const auto second = volume_of(b);
+  return first && second && first->id == second->id;
+}
+
+Result<std::string> read_file(const std::string& path) {
+  TRY_SET(std::string bytes, internal::read_up_to(path, largest_text_file));
+  if (bytes.size() > largest_text_file) {
+    return bad_input(say("{} is larger than {}, so it cannot be the right file.", path,
+                         format_bytes(largest_text_file)));
+  }
+  return bytes;
+}
+
+Result<> make_folders(const std::string& folder) {
+  if (folder.empty() || is_folder(folder)) return {};
+  if (parent_path(folder) != folder) TRY(make_folders(parent_path(folder)));
+  if (internal::make_folder(folder, false)) return {};
+  const std::string cause = internal::last_error();
+  if (is_folder(folder)) return {};
+  return fail(say("Cannot make the folder {}: {}", folder, cause));
+}
+
+Result<> write_file(const std::string& path, std::string_view bytes, bool executable) {
+  TRY(make_folders(parent_path(path)));
+  const std::string draft = path + "." + unique_suffix() + ".tmp";
+  auto written = internal::write_and_rename(draft, path, bytes, executable);
+  if (!written) internal::remove_entry(draft);
+  return written;
+}
+
+Result<> link_or_copy(const std::string& from, const std::string& to) {
+  TRY(make_folders(parent_path(to)));
+  TRY(remove_tree(to));
+  if (internal::hard_link(from, to)) return {};
+  TRY_SET(const MappedFile file, MappedFile::open(from));
+  return write_file(to, file.bytes(), is_program(from));
+}
+
+Result<> remove_tree(const std::string& path) {
+  if (internal::is_real_folder(path)) {
+    for (const Entry& entry : list_folder(path)) TRY(remove_tree(join_path(path, entry.name)));
+  }
+  if (internal::remove_entry(path)) return {};
+  return fail(say("Cannot remove {}: {}", path, internal::last_error()),
+              say("Close the programs that use it, such as an IDE or Jupyter, and try again."));
+}
+
+bool remove_empty_folder(const std::string& folder) {
+  return internal::is_real_folder(folder) && internal::remove_entry(folder);
+}
+
+Result<TemporaryFolder> TemporaryFolder::make(const std::string& parent) {
+  TRY(make_folders(parent));
+  const std::string path = join_path(parent, "gpuready-" + unique_suffix());
+  if (!internal::make_folder(path, true)) return internal::cannot_write(path);
+  TemporaryFolder folder;
+  folder.path_.reset(new std::string(path), [](const std::string* made) {
+    (void)remove_tree(*made);
+    delete made;
+  });
+  return folder;
+}
+
+}  // namespace gpuready::os

@@ -1,0 +1,103 @@
+#pragma once
+
+#include <cstdint>
+#include <memory>
+#include <optional>
+#include <string>
+#include <string_view>
+#include <vector>
+
+#include "base/result.hpp"
+#include "base/text.hpp"
+
+/// Paths are UTF-8 strings.
+namespace gpuready::os {
+
+/// `relative` may use '/' on every system.
+std::string join_path(std::string_view folder, std::string_view relative);
+std::string parent_path(std::string_view path);
+std::string file_name(std::string_view path);
+bool is_absolute(std::string_view path);
+/// Without "." or ".." parts or a trailing separator. Links are not followed.
+std::string absolute_path(const std::string& path);
+/// Whether the absolute `path` is `folder` or lies under it, going by their text.
+bool is_within(std::string_view path, std::string_view folder);
+
+enum class FileKind { missing, file, folder };
+/// Follows links.
+FileKind kind_of(const std::string& path);
+inline bool exists(const std::string& path) { return kind_of(path) != FileKind::missing; }
+inline bool is_file(const std::string& path) { return kind_of(path) == FileKind::file; }
+inline bool is_folder(const std::string& path) { return kind_of(path) == FileKind::folder; }
+bool is_program(const std::string& path);
+/// Whether this user may make a folder in `folder`.
+bool is_writable(const std::string& folder);
+/// `path` itself, or the closest folder above it that exists.
+std::string nearest_existing(std::string path);
+
+struct Entry {
+  std::string name;
+  /// A real folder, not a link to one.
+  bool is_folder = false;
+  std::uint64_t size = 0;
+};
+/// Sorted by name; empty if the folder cannot be read.
+std::vector<Entry> list_folder(const std::string& folder);
+Strings names_in(const std::string& folder);
+std::uint64_t size_of_tree(const std::string& folder);
+
+struct Volume {
+  std::string id;
+  std::uint64_t free_bytes = 0;
+};
+/// The drive that holds `path`, or would hold it once it is made.
+std::optional<Volume> volume_of(const std::string& path);
+bool on_same_volume(const std::string& a, const std::string& b);
+
+/// A file's bytes, read on demand.
+class MappedFile {
+ public:
+  static Result<MappedFile> open(const std::string& path);
+  std::string_view bytes() const { return bytes_; }
+
+ private:
+  std::shared_ptr<const void> mapping_;
+  std::string_view bytes_;
+};
+
+constexpr std::uint64_t largest_text_file = 16 * mebibyte;
+/// Refuses a file over `largest_text_file`.
+Result<std::string> read_file(const std::string& path);
+
+Result<> make_folders(const std::string& folder);
+/// The file has its old content or the new one, even if the power fails. Makes its folder.
+Result<> write_file(const std::string& path, std::string_view bytes, bool executable = false);
+/// Gives `from` a second name, or copies it where the drive has no hard links.
+Result<> link_or_copy(const std::string& from, const std::string& to);
+/// Removes a file or a folder and all under it, never following a link. A missing path is fine.
+Result<> remove_tree(const std::string& path);
+bool remove_empty_folder(const std::string& folder);
+
+/// Held by one process at a time, and given up by the system when that process dies.
+class FileLock {
+ public:
+  /// Holds no value when another process has the lock.
+  static Result<std::optional<FileLock>> try_take(const std::string& path);
+
+ private:
+  std::shared_ptr<void> handle_;
+};
+
+/// A new, private folder under `parent`, removed with this object.
+class TemporaryFolder {
+ public:
+  static Result<TemporaryFolder> make(const std::string& parent);
+  const std::string& path() const { return *path_; }
+
+ private:
+  std::shared_ptr<const std::string> path_;
+};
+
+std::string system_temporary_folder();
+
+}  // namespace gpuready::os

@@ -1,0 +1,33 @@
+#pragma once
+
+#include "os/files.hpp"
+
+/// What each system supplies to the shared half of files.hpp.
+namespace gpuready::os::internal {
+
+/// The system's words for the call that failed last.
+std::string last_error();
+std::vector<Entry> read_folder(const std::string& folder);
+/// Fails if the folder exists. Only its owner may enter a private one.
+bool make_folder(const std::string& folder, bool is_private);
+/// Removes a file, a link or an empty folder. True as well if there was nothing.
+bool remove_entry(const std::string& path);
+bool is_real_folder(const std::string& path);
+bool hard_link(const std::string& from, const std::string& to);
+/// Writes `draft`, flushes it to the disk and renames it to `path`.
+Result<> write_and_rename(const std::string& draft, const std::string& path, std::string_view bytes,
+                          bool executable);
+/// Reads until the end of the file, or until it has more than `limit` bytes.
+Result<std::string> read_up_to(const std::string& path, std::uint64_t limit);
+
+inline Failure cannot_read(const std::string& path) {
+  const std::string cause = last_error();
+  if (is_folder(path)) return bad_input(say("{} is a folder, not a file.", path));
+  return bad_input(say("Cannot read {}: {}", path, cause));
+}
+
+inline Failure cannot_write(const std::string& path) {
+  return fail(say("Cannot write {}: {}", path, last_error()));
+}
+
+}  // namespace gpuready::os::internal

@@ -1,0 +1,38 @@
+#pragma once
+
+#include <cstdint>
+#include <optional>
+#include <string>
+#include <vector>
+
+#include "base/version.hpp"
+
+namespace gpuready::os {
+
+struct PciDisplay {
+  std::uint16_t vendor = 0;
+  std::uint16_t device = 0;
+};
+
+/// What the system says of itself. What it did not say is left empty.
+struct MachineFacts {
+  std::string name;
+  /// "x86_64" or "aarch64".
+  std::string architecture;
+  std::optional<bool> avx;
+  std::vector<PciDisplay> displays;
+
+  std::optional<Version> glibc;
+  /// 1 or 2 inside WSL.
+  std::optional<int> wsl_version;
+  bool container = false;
+  /// The version of the NVIDIA kernel module that is loaded.
+  std::optional<Version> kernel_driver;
+
+  std::optional<int> windows_build;
+  std::optional<Version> vc_runtime;
+};
+
+MachineFacts read_machine();
+
+}  // namespace gpuready::os

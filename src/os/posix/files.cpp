@@ -1,0 +1,139 @@
+#include <dirent.h>
+#include <fcntl.h>
+#include <sys/file.h>
+#include <sys/mman.h>
+#include <sys/stat.h>
+#include <sys/statvfs.h>
+
+#include <array>
+#include <cstdio>
+#include <cstring>
+#include <filesystem>
+
+#include "os/files_internal.hpp"
+#include "os/posix/descriptor.hpp"
+
+namespace gpuready::os {
+namespace internal {
+
+std::string last_error() { return std::strerror(errno); }
+
+std::vector<Entry> read_folder(const std::string& folder) {
+  std::vector<Entry> entries;
+  DIR* const stream = opendir(folder.c_str());
+  if (stream == nullptr) return entries;
+  while (const dirent* entry = readdir(stream)) {
+    struct stat status {};
+    fstatat(dirfd(stream), entry->d_name, &status, AT_SYMLINK_NOFOLLOW);
+    entries.push_back(
+        {entry->d_name, S_ISDIR(status.st_mode), static_cast<std::uint64_t>(status.st_size)});
+  }
+  closedir(stream);
+  return entries;
+}
+
+bool make_folder(const std::string& folder, bool is_private) {
+  return mkdir(folder.c_str(), is_private ? 0700 : 0777) == 0;
+}
+
+bool remove_entry(const std::string& path) {
+  return std::remove(path.c_str()) == 0 || errno == ENOENT;
+}
+
+bool is_real_folder(const std::string& path) {
+  struct stat status {};
+  return lstat(path.c_str(), &status) == 0 && S_ISDIR(status.st_mode);
+}
+
+bool hard_link(const std::string& from, const std::string& to) {
+  return linkat(AT_FDCWD, from.c_str(), AT_FDCWD, to.c_str(), AT_SYMLINK_FOLLOW) == 0;
+}
+
+Result<> write_and_rename(const std::string& draft, const std::string& path, std::string_view bytes,
+                          bool executable) {
+  const Descriptor file(
+      open(draft.c_str(), O_WRONLY | O_CREAT | O_EXCL | O_CLOEXEC, executable ? 0777 : 0666));
+  if (!file || !write_all(file.get(), bytes) || fsync(file.get()) != 0 ||
+      std::rename(draft.c_str(), path.c_str()) != 0) {
+    return cannot_write(path);
+  }
+  return {};
+}
+
+Result<std::string> read_up_to(const std::string& path, std::uint64_t limit) {
+  const Descriptor file(open(path.c_str(), O_RDONLY | O_CLOEXEC));
+  if (!file) return cannot_read(path);
+  std::string bytes;
+  std::array<char, 16384> buffer{};
+  while (bytes.size() <= limit) {
+    const ssize_t count = read(file.get(), buffer.data(), buffer.size());
+    if (count == 0) break;
+    if (count < 0) return cannot_read(path);
+    bytes.append(buffer.data(), static_cast<std::size_t>(count));
+  }
+  return bytes;
+}
+
+}  // namespace internal
+
+std::string absolute_path(const std::string& path) {
+  std::error_code error;
+  std::string result = std::filesystem::absolute(path, error).lexically_normal();
+  if (result.size() > 1 && result.ends_with('/')) result.pop_back();
+  return error ? path : result;
+}
+
+FileKind kind_of(const std::string& path) {
+  struct stat status {};
+  if (stat(path.c_str(), &status) != 0) return FileKind::missing;
+  return S_ISDIR(status.st_mode) ? FileKind::folder : FileKind::file;
+}
+
+bool is_program(const std::string& path) {
+  return is_file(path) && access(path.c_str(), X_OK) == 0;
+}
+
+bool is_writable(const std::string& folder) { return access(folder.c_str(), W_OK) == 0; }
+
+std::optional<Volume> volume_of(const std::string& path) {
+  const std::string existing = nearest_existing(path);
+  struct stat status {};
+  struct statvfs space {};
+  if (stat(existing.c_str(), &status) != 0 || statvfs(existing.c_str(), &space) != 0) {
+    return std::nullopt;
+  }
+  return Volume{std::to_string(status.st_dev), space.f_bavail * space.f_frsize};
+}
+
+Result<MappedFile> MappedFile::open(const std::string& path) {
+  const internal::Descriptor file(::open(path.c_str(), O_RDONLY | O_CLOEXEC | O_NONBLOCK));
+  struct stat status {};
+  if (!file || fstat(file.get(), &status) != 0) return internal::cannot_read(path);
+  MappedFile mapped;
+  const auto size = static_cast<std::size_t>(status.st_size);
+  if (size == 0) return mapped;
+  void* const start = mmap(nullptr, size, PROT_READ, MAP_PRIVATE, file.get(), 0);
+  if (start == MAP_FAILED) return internal::cannot_read(path);
+  mapped.mapping_.reset(start, [size](void* address) { munmap(address, size); });
+  mapped.bytes_ = {static_cast<const char*>(start), size};
+  return mapped;
+}
+
+Result<std::optional<FileLock>> FileLock::try_take(const std::string& path) {
+  TRY(make_folders(parent_path(path)));
+  internal::Descriptor file(open(path.c_str(), O_RDWR | O_CREAT | O_CLOEXEC, 0666));
+  if (!file) return internal::cannot_write(path);
+  // Some cluster file systems have no locks at all; there the work goes ahead unguarded.
+  if (flock(file.get(), LOCK_EX | LOCK_NB) != 0 && errno == EWOULDBLOCK) return std::nullopt;
+  FileLock lock;
+  lock.handle_ = std::make_shared<internal::Descriptor>(std::move(file));
+  return lock;
+}
+
+std::string system_temporary_folder() {
+  std::error_code error;
+  const std::string folder = std::filesystem::temp_directory_path(error);
+  return error ? "/tmp" : absolute_path(folder);
+}
+
+}  // namespace gpuready::os

@@ -1,0 +1,95 @@
+#include "os/process.hpp"
+
+#include "os/child.hpp"
+
+namespace gpuready::os {
+namespace {
+
+// Linux's signal numbers and Windows' status codes, spelled out so that either build knows both.
+constexpr std::uint32_t sigill = 4;
+constexpr std::uint32_t first_error_status = 0xC0000000;
+constexpr std::uint32_t last_error_status = 0xC000FFFF;
+constexpr std::uint32_t status_illegal_instruction = 0xC000001D;
+constexpr std::uint32_t status_dll_not_found = 0xC0000135;
+
+std::string signal_name(std::uint32_t signal) {
+  switch (signal) {
+    case sigill: return "SIGILL";
+    case 6: return "SIGABRT";
+    case 7: return "SIGBUS";
+    case 8: return "SIGFPE";
+    case 9: return "SIGKILL";
+    case 11: return "SIGSEGV";
+    case 15: return "SIGTERM";
+    default: return std::to_string(signal);
+  }
+}
+
+void keep_tail(std::string& kept, std::string_view more) {
+  kept += more;
+  if (kept.size() > 2 * mebibyte) kept.erase(0, kept.size() - mebibyte);
+}
+
+/// Hands on the finished lines of one stream, and leaves the rest in `pending`.
+void take_lines(std::string& pending, bool to_the_end, Outcome& outcome, const Watcher& watcher) {
+  const bool all = to_the_end || pending.size() > mebibyte;
+  const std::size_t length = all ? pending.size() : pending.find_last_of("\r\n") + 1;
+  const std::string lines = replace_all(std::string_view(pending).substr(0, length), "\r", "\n");
+  pending.erase(0, length);
+  for (const std::string_view line : split(lines, '\n')) {
+    if (line.empty()) continue;
+    keep_tail(outcome.transcript, std::string(line) + '\n');
+    if (watcher.on_line) watcher.on_line(line);
+  }
+}
+
+}  // namespace
+
+bool Exit::crashed() const {
+  return kind == Kind::signalled || (code >= first_error_status && code <= last_error_status);
+}
+
+bool Exit::by_illegal_instruction() const {
+  return code == (kind == Kind::signalled ? sigill : status_illegal_instruction);
+}
+
+bool Exit::by_missing_library() const { return code == status_dll_not_found; }
+
+Message Exit::describe() const {
+  if (kind == Kind::timed_out) return say("did not finish in time");
+  if (kind == Kind::signalled) return say("was ended by signal {}", signal_name(code));
+  if (crashed()) return say("crashed with code 0x{}", hex(code, 8));
+  return say("exited with code {}", static_cast<std::int32_t>(code));
+}
+
+Result<> check_interrupt() {
+  if (!interrupted()) return {};
+  return fail(Error{Error::Kind::interrupted, say("Interrupted."), {}, {}});
+}
+
+Result<Outcome> run(const Command& command, const Watcher& watcher) {
+  TRY_SET(const auto child, internal::Child::start(command));
+  const auto start = std::chrono::steady_clock::now();
+  Outcome outcome;
+  std::array<std::string, 2> pending;
+  for (;;) {
+    auto news = child->wait();
+    TRY(check_interrupt());
+    const bool late =
+        command.time_limit && std::chrono::steady_clock::now() - start > *command.time_limit;
+    if (!news.exit && (late || (watcher.on_tick && !watcher.on_tick()))) {
+      news.exit = Exit{Exit::Kind::timed_out, 0};
+    }
+    keep_tail(outcome.output, news.text[0]);
+    for (std::size_t i = 0; i < pending.size(); ++i) {
+      pending.at(i) += news.text.at(i);
+      take_lines(pending.at(i), news.exit.has_value(), outcome, watcher);
+    }
+    if (news.exit) {
+      outcome.exit = *news.exit;
+      return outcome;
+    }
+  }
+}
+
+}  // namespace gpuready::os

@@ -1,0 +1,66 @@
+#pragma once
+
+#include <chrono>
+#include <cstdint>
+#include <functional>
+#include <optional>
+#include <string>
+#include <string_view>
+
+#include "base/result.hpp"
+#include "base/text.hpp"
+#include "os/environment.hpp"
+
+namespace gpuready::os {
+
+struct Command {
+  /// The program's path, then its arguments. No shell sees them.
+  Strings arguments;
+  Environment environment;
+  /// Empty for the current folder.
+  std::string folder;
+  std::optional<std::chrono::seconds> time_limit;
+};
+
+/// How a process ended.
+struct Exit {
+  enum class Kind { exited, signalled, timed_out };
+
+  Kind kind = Kind::exited;
+  /// The exit code or the signal's number.
+  std::uint32_t code = 0;
+
+  bool succeeded() const { return kind == Kind::exited && code == 0; }
+  bool crashed() const;
+  bool by_illegal_instruction() const;
+  /// Windows could not start the program for want of a DLL.
+  bool by_missing_library() const;
+  /// Follows a subject: "exited with code 1".
+  Message describe() const;
+};
+
+struct Outcome {
+  Exit exit;
+  /// The last mebibyte or so of standard output, and of both streams together.
+  std::string output;
+  std::string transcript;
+};
+
+struct Watcher {
+  /// Each line of either stream, as it comes.
+  std::function<void(std::string_view)> on_line;
+  /// About ten times a second. Returning false ends the process as timed out.
+  std::function<bool()> on_tick;
+};
+
+/// Runs a command with no input. It and its children are gone when this returns, and do not outlive
+/// this process. The error is for a program that could not start, or for Ctrl-C.
+Result<Outcome> run(const Command& command, const Watcher& watcher = {});
+
+/// From now on Ctrl-C ends the running command and makes `run` fail, and so lets callers clean up.
+void catch_interrupts();
+bool interrupted();
+/// Fails once Ctrl-C has been pressed.
+Result<> check_interrupt();
+
+}  // namespace gpuready::os

@@ -1,0 +1,27 @@
+#pragma once
+
+#include <cstddef>
+#include <optional>
+#include <string>
+#include <string_view>
+
+#include "os/environment.hpp"
+
+namespace gpuready::os {
+
+enum class Stream { input, output, error };
+
+struct StreamTraits {
+  bool is_terminal = false;
+  bool has_colour = false;
+  /// It can show marks beyond ASCII.
+  bool has_symbols = false;
+  std::size_t columns = 0;
+};
+
+StreamTraits traits_of(Stream stream, const Environment& environment);
+void write(Stream stream, std::string_view utf8);
+/// No value at the end of input.
+std::optional<std::string> read_line();
+
+}  // namespace gpuready::os

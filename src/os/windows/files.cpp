@@ -1,0 +1,181 @@
+#include <array>
+
+#include "os/files_internal.hpp"
+#include "os/windows/win32.hpp"
+
+namespace gpuready::os {
+namespace internal {
+namespace {
+
+constexpr DWORD share_all = FILE_SHARE_READ | FILE_SHARE_WRITE | FILE_SHARE_DELETE;
+
+Handle open_file(const std::string& path, DWORD access, DWORD sharing, DWORD disposition) {
+  return own(CreateFileW(long_path(path).c_str(), access, sharing, nullptr, disposition,
+                         FILE_ATTRIBUTE_NORMAL, nullptr));
+}
+
+bool is_plain_folder(DWORD attributes) {
+  return attributes != INVALID_FILE_ATTRIBUTES && (attributes & FILE_ATTRIBUTE_DIRECTORY) != 0 &&
+         (attributes & FILE_ATTRIBUTE_REPARSE_POINT) == 0;
+}
+
+/// Virus scanners and indexers hold a file for a moment after it changes.
+template <class Attempt>
+bool with_patience(Attempt attempt) {
+  for (int tries = 1; !attempt(); ++tries) {
+    const DWORD cause = GetLastError();
+    if (tries == 10 || (cause != ERROR_SHARING_VIOLATION && cause != ERROR_ACCESS_DENIED)) {
+      return false;
+    }
+    Sleep(50);
+  }
+  return true;
+}
+
+}  // namespace
+
+std::string last_error() { return error_text(GetLastError()); }
+
+std::vector<Entry> read_folder(const std::string& folder) {
+  std::vector<Entry> entries;
+  WIN32_FIND_DATAW found{};
+  HANDLE search = FindFirstFileW(long_path(join_path(folder, "*")).c_str(), &found);
+  if (search == INVALID_HANDLE_VALUE) return entries;
+  do {
+    entries.push_back({narrow(found.cFileName), is_plain_folder(found.dwFileAttributes),
+                       std::uint64_t{found.nFileSizeHigh} << 32U | found.nFileSizeLow});
+  } while (FindNextFileW(search, &found));
+  FindClose(search);
+  return entries;
+}
+
+// A folder takes its rights from its parent, and the user's temporary folder is private already.
+bool make_folder(const std::string& folder, bool /*is_private*/) {
+  return CreateDirectoryW(long_path(folder).c_str(), nullptr) != 0;
+}
+
+bool remove_entry(const std::string& path) {
+  const std::wstring name = long_path(path);
+  const DWORD attributes = GetFileAttributesW(name.c_str());
+  if (attributes == INVALID_FILE_ATTRIBUTES) {
+    return GetLastError() == ERROR_FILE_NOT_FOUND || GetLastError() == ERROR_PATH_NOT_FOUND;
+  }
+  if ((attributes & FILE_ATTRIBUTE_READONLY) != 0) {
+    SetFileAttributesW(name.c_str(), FILE_ATTRIBUTE_NORMAL);
+  }
+  const auto remove = (attributes & FILE_ATTRIBUTE_DIRECTORY) != 0 ? RemoveDirectoryW : DeleteFileW;
+  return with_patience([&] { return remove(name.c_str()) != 0; });
+}
+
+bool is_real_folder(const std::string& path) {
+  return is_plain_folder(GetFileAttributesW(long_path(path).c_str()));
+}
+
+bool hard_link(const std::string& from, const std::string& to) {
+  return CreateHardLinkW(long_path(to).c_str(), long_path(from).c_str(), nullptr) != 0;
+}
+
+Result<> write_and_rename(const std::string& draft, const std::string& path, std::string_view bytes,
+                          bool /*executable*/) {
+  Handle file = open_file(draft, GENERIC_WRITE, 0, CREATE_NEW);
+  if (!file || !write_all(file.get(), bytes) || !FlushFileBuffers(file.get())) {
+    return cannot_write(path);
+  }
+  file.reset();
+  const std::wstring from = long_path(draft);
+  const std::wstring to = long_path(path);
+  const DWORD flags = MOVEFILE_REPLACE_EXISTING | MOVEFILE_WRITE_THROUGH;
+  if (!with_patience([&] { return MoveFileExW(from.c_str(), to.c_str(), flags) != 0; })) {
+    return cannot_write(path);
+  }
+  return {};
+}
+
+Result<std::string> read_up_to(const std::string& path, std::uint64_t limit) {
+  const Handle file = open_file(path, GENERIC_READ, share_all, OPEN_EXISTING);
+  if (!file) return cannot_read(path);
+  std::string bytes;
+  std::array<char, 16384> buffer{};
+  while (bytes.size() <= limit) {
+    DWORD count = 0;
+    if (!ReadFile(file.get(), buffer.data(), static_cast<DWORD>(buffer.size()), &count, nullptr)) {
+      return cannot_read(path);
+    }
+    if (count == 0) break;
+    bytes.append(buffer.data(), count);
+  }
+  return bytes;
+}
+
+}  // namespace internal
+
+using internal::long_path;
+
+std::string absolute_path(const std::string& path) {
+  const std::wstring given = internal::wide(path);
+  std::wstring full(GetFullPathNameW(given.c_str(), 0, nullptr, nullptr), 0);
+  full.resize(
+      GetFullPathNameW(given.c_str(), static_cast<DWORD>(full.size()), full.data(), nullptr));
+  if (full.size() > 3 && full.ends_with(L'\\')) full.pop_back();
+  return internal::narrow(full);
+}
+
+FileKind kind_of(const std::string& path) {
+  const DWORD attributes = GetFileAttributesW(long_path(path).c_str());
+  if (attributes == INVALID_FILE_ATTRIBUTES) return FileKind::missing;
+  return (attributes & FILE_ATTRIBUTE_DIRECTORY) != 0 ? FileKind::folder : FileKind::file;
+}
+
+bool is_program(const std::string& path) { return is_file(path); }
+
+bool is_writable(const std::string& folder) {
+  return internal::own(CreateFileW(long_path(folder).c_str(), FILE_ADD_SUBDIRECTORY,
+                                   internal::share_all, nullptr, OPEN_EXISTING,
+                                   FILE_FLAG_BACKUP_SEMANTICS, nullptr)) != nullptr;
+}
+
+std::optional<Volume> volume_of(const std::string& path) {
+  std::wstring folder = internal::wide(nearest_existing(path));
+  std::wstring root(internal::longest_path, 0);
+  ULARGE_INTEGER free{};
+  if (folder.empty() || !GetVolumePathNameW(folder.c_str(), root.data(), internal::longest_path)) {
+    return std::nullopt;
+  }
+  root.resize(wcslen(root.c_str()));
+  if (!GetDiskFreeSpaceExW(root.c_str(), &free, nullptr, nullptr)) return std::nullopt;
+  return Volume{lower(internal::narrow(root)), free.QuadPart};
+}
+
+Result<MappedFile> MappedFile::open(const std::string& path) {
+  const auto file = internal::open_file(path, GENERIC_READ, internal::share_all, OPEN_EXISTING);
+  LARGE_INTEGER size{};
+  if (!file || !GetFileSizeEx(file.get(), &size)) return internal::cannot_read(path);
+  MappedFile mapped;
+  if (size.QuadPart == 0) return mapped;
+  const auto mapping =
+      internal::own(CreateFileMappingW(file.get(), nullptr, PAGE_READONLY, 0, 0, nullptr));
+  const void* const start =
+      mapping ? MapViewOfFile(mapping.get(), FILE_MAP_READ, 0, 0, 0) : nullptr;
+  if (start == nullptr) return internal::cannot_read(path);
+  mapped.mapping_.reset(start, [](const void* address) { UnmapViewOfFile(address); });
+  mapped.bytes_ = {static_cast<const char*>(start), static_cast<std::size_t>(size.QuadPart)};
+  return mapped;
+}
+
+Result<std::optional<FileLock>> FileLock::try_take(const std::string& path) {
+  TRY(make_folders(parent_path(path)));
+  internal::Handle file = internal::open_file(path, GENERIC_WRITE, 0, OPEN_ALWAYS);
+  if (!file && GetLastError() == ERROR_SHARING_VIOLATION) return std::nullopt;
+  if (!file) return internal::cannot_write(path);
+  FileLock lock;
+  lock.handle_ = std::move(file);
+  return lock;
+}
+
+std::string system_temporary_folder() {
+  std::wstring folder(internal::longest_path, 0);
+  folder.resize(GetTempPathW(internal::longest_path, folder.data()));
+  return absolute_path(internal::narrow(folder));
+}
+
+}  // namespace gpuready::os

@@ -1,0 +1,59 @@
+#include "os/terminal.hpp"
+
+#include <array>
+
+#include "os/windows/win32.hpp"
+
+namespace gpuready::os {
+namespace {
+
+HANDLE handle_of(Stream stream) {
+  constexpr std::array<DWORD, 3> ids = {STD_INPUT_HANDLE, STD_OUTPUT_HANDLE, STD_ERROR_HANDLE};
+  return GetStdHandle(ids.at(static_cast<std::size_t>(stream)));
+}
+
+}  // namespace
+
+StreamTraits traits_of(Stream stream, const Environment& environment) {
+  StreamTraits traits;
+  HANDLE handle = handle_of(stream);
+  DWORD mode = 0;
+  traits.is_terminal = GetConsoleMode(handle, &mode) != 0;
+  if (!traits.is_terminal || stream == Stream::input) return traits;
+  // Wine's console accepts this mode but does not act on it.
+  traits.has_colour = SetConsoleMode(handle, mode | ENABLE_VIRTUAL_TERMINAL_PROCESSING) != 0 &&
+                      GetProcAddress(GetModuleHandleW(L"ntdll.dll"), "wine_get_version") == nullptr;
+  // The old console's fonts have no tick or cross; Windows Terminal's and VS Code's do.
+  traits.has_symbols = environment.get("WT_SESSION") || environment.get("TERM_PROGRAM");
+  if (CONSOLE_SCREEN_BUFFER_INFO screen{}; GetConsoleScreenBufferInfo(handle, &screen)) {
+    const int columns = screen.srWindow.Right - screen.srWindow.Left + 1;
+    traits.columns = static_cast<std::size_t>(columns);
+  }
+  return traits;
+}
+
+void write(Stream stream, std::string_view utf8) {
+  HANDLE handle = handle_of(stream);
+  DWORD unused = 0;
+  if (!GetConsoleMode(handle, &unused)) {
+    internal::write_all(handle, utf8);
+    return;
+  }
+  // UTF-16 shows correctly whatever the console's code page is.
+  const std::wstring text = internal::wide(utf8);
+  WriteConsoleW(handle, text.data(), static_cast<DWORD>(text.size()), &unused, nullptr);
+}
+
+std::optional<std::string> read_line() {
+  std::array<wchar_t, 4096> text{};
+  DWORD count = 0;
+  if (!ReadConsoleW(handle_of(Stream::input), text.data(), static_cast<DWORD>(text.size()), &count,
+                    nullptr) ||
+      count == 0) {
+    return std::nullopt;
+  }
+  const std::string line = internal::narrow({text.data(), count});
+  return line.substr(0, line.find_first_of("\r\n"));
+}
+
+}  // namespace gpuready::os

@@ -1,0 +1,114 @@
+#include "plan/fit.hpp"
+
+namespace gpuready::plan {
+namespace {
+
+using Stage = Obstacle::Stage;
+
+Message span(const std::vector<Version>& versions) {
+  if (versions.size() == 1) return to_message(versions.front());
+  return say("{} to {}", versions.front(), versions.back());
+}
+
+std::optional<Obstacle> against_glibc(const System& system, const std::optional<Version>& needed,
+                                      const Message& subject) {
+  // Python from conda-forge needs this much, whatever the wheel's tag says.
+  const Version minimum = std::max(needed.value_or(Version()), Version{2, 17});
+  if (!system.glibc || *system.glibc >= minimum) return std::nullopt;
+  return Obstacle{Stage::machine, say("{} needs glibc {} or newer, and this system has {}.",
+                                      subject, minimum, *system.glibc)};
+}
+
+std::optional<Obstacle> against_range(const Gpu& gpu, const catalog::CapabilityRange& range,
+                                      const Wheel& wheel, const Message& library) {
+  if (range.too_old(*gpu.capability)) {
+    return Obstacle{Stage::gpu,
+                    say("TensorFlow {} needs {}, which has dropped the {} (compute capability {}).",
+                        wheel.version, library, gpu.name, *gpu.capability)};
+  }
+  if (range.too_new(*gpu.capability)) {
+    return Obstacle{Stage::gpu,
+                    say("TensorFlow {} needs {}, which is too old for the {}: it supports compute "
+                        "capabilities up to {}, and this GPU has {}.",
+                        wheel.version, library, gpu.name, range.highest, *gpu.capability)};
+  }
+  return std::nullopt;
+}
+
+Message driver_name(const Driver& driver) {
+  if (driver.version) return to_message(*driver.version);
+  return say("one for CUDA {}", driver.cuda.value_or(Version()));
+}
+
+}  // namespace
+
+std::optional<WheelPlatform> platform_of(const System& system) {
+  if (system.os == Os::windows) return WheelPlatform::windows;
+  if (system.architecture == "x86_64") return WheelPlatform::linux;
+  if (system.architecture == "aarch64") return WheelPlatform::linux_arm;
+  return std::nullopt;
+}
+
+bool has_gpu_code(const Wheel& wheel) {
+  const Version merged_packages{2, 1};
+  if (wheel.platform == WheelPlatform::linux_arm) return false;
+  return wheel.package == "tensorflow-gpu" ||
+         (wheel.package == "tensorflow" && wheel.version >= merged_packages);
+}
+
+std::optional<Obstacle> machine_against_wheel(const catalog::Catalog& catalog, const Query& query,
+                                              const Wheel& wheel) {
+  if (wheel.platform != platform_of(query.system)) {
+    return Obstacle{Stage::release, say("The wheel is built for {}, not for this system.",
+                                        name_of(wheel.platform))};
+  }
+  if (const auto& python = query.wishes.python; python && !has(wheel.pythons, python->first(2))) {
+    return Obstacle{Stage::python, say("TensorFlow {} is built for Python {}, not for {}.",
+                                       wheel.version, span(wheel.pythons), *python)};
+  }
+  // People bring their own wheel precisely because it was built without AVX.
+  if (query.system.avx == false && wheel.version >= catalog.avx_from && wheel.file.empty()) {
+    return Obstacle{
+        Stage::machine,
+        say("TensorFlow {} and later need AVX, which this processor lacks.", catalog.avx_from)};
+  }
+  return against_glibc(query.system, wheel.glibc, say("TensorFlow {}", wheel.version));
+}
+
+std::optional<Obstacle> gpu_against_build(const Gpu& gpu, const Wheel& wheel,
+                                          const catalog::Build& build) {
+  if (!gpu.capability) {
+    return Obstacle{Stage::gpu, say("The compute capability of the {} is not known.", gpu.name)};
+  }
+  const ComputeCapability& capability = *gpu.capability;
+  if (!build.has_code_for(capability) && !build.has_ptx_for(capability)) {
+    return Obstacle{Stage::gpu, say("TensorFlow {} has no code for the {} (compute capability {}).",
+                                    wheel.version, gpu.name, capability)};
+  }
+  if (build.fails_from && capability >= *build.fails_from) {
+    return Obstacle{Stage::gpu,
+                    say("TensorFlow {} is too old for the {}: it lists this GPU, and then fails "
+                        "to compute on it.",
+                        wheel.version, gpu.name)};
+  }
+  return std::nullopt;
+}
+
+std::optional<Obstacle> machine_against_stack(const catalog::Catalog& catalog, const Query& query,
+                                              const Wheel& wheel, const catalog::Stack& stack,
+                                              const DriverNeed& need) {
+  const Gpu& gpu = *query.gpu;
+  const Message cuda = say("CUDA {}", stack.cuda);
+  for (const auto& obstacle : {against_glibc(query.system, stack.glibc, cuda),
+                               against_range(gpu, catalog.toolkit(stack.cuda)->gpus, wheel, cuda),
+                               against_range(gpu, catalog.cudnn_release(stack.cudnn)->gpus, wheel,
+                                             say("cuDNN {}", stack.cudnn))}) {
+    if (obstacle) return obstacle;
+  }
+  if (meets(query.driver, need)) return std::nullopt;
+  return Obstacle{Stage::driver,
+                  say("TensorFlow {} needs driver {} or newer for {}, and this driver is {}.",
+                      wheel.version, need.version, cuda, driver_name(query.driver))};
+}
+
+}  // namespace gpuready::plan

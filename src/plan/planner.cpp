@@ -1,0 +1,238 @@
+#include "plan/planner.hpp"
+
+#include "plan/fit.hpp"
+#include "plan/reasons.hpp"
+
+namespace gpuready::plan {
+namespace {
+
+using catalog::Catalog;
+
+Answer search_in_wsl(const Catalog& catalog, Query query) {
+  if (auto obstacle = wsl_obstacle(catalog, query.system, *query.gpu)) {
+    return {std::nullopt, Obstacle{Obstacle::Stage::gpu, *obstacle}};
+  }
+  const bool from_windows = query.system.os == Os::windows;
+  query.system.os = Os::wsl;
+  if (query.wishes.route == Route::wsl) query.wishes.route.reset();
+  Answer answer = search(catalog, query);
+  if (answer.choice && from_windows) answer.choice->plan.route = Route::wsl;
+  return answer;
+}
+
+/// On Windows a native build is preferred to a newer one in WSL2.
+Answer search_everywhere(const Catalog& catalog, const Query& query) {
+  if (!query.gpu) return search(catalog, query);
+  if (query.system.os == Os::wsl || query.wishes.route == Route::wsl) {
+    return search_in_wsl(catalog, query);
+  }
+  Answer native = search(catalog, query);
+  if (native.choice || query.system.os != Os::windows || query.wishes.route || query.wishes.wheel) {
+    return native;
+  }
+  Answer in_wsl = search_in_wsl(catalog, query);
+  if (in_wsl.choice) return {in_wsl.choice, native.obstacle};
+  return in_wsl.obstacle->stage > native.obstacle->stage ? in_wsl : native;
+}
+
+Query on_cpu(Query query) {
+  query.gpu.reset();
+  query.wishes.route.reset();
+  query.wishes.cuda.reset();
+  return query;
+}
+
+Query with_newest_driver(const Catalog& catalog, Query query) {
+  query.driver = catalog.newest_driver(*query.gpu, query.system.os);
+  // Without a driver, a GPU that is newer than the tables has no known capability.
+  if (!query.gpu->capability) query.gpu->capability = catalog.families.back().capability;
+  return query;
+}
+
+/// Collects other plans, each once.
+class Offers {
+ public:
+  Offers(const Catalog& catalog, const Query& asked, std::optional<Plan> chosen)
+      : catalog_(catalog), asked_(asked), chosen_(std::move(chosen)) {}
+
+  /// Offers the answer to `query`, unless a plan was chosen that is at least as new.
+  bool offer(const Query& query, const Message& needs) {
+    const auto choice = search_everywhere(catalog_, query).choice;
+    return choice && add(choice->plan, needs);
+  }
+
+  bool offer_with_newer_driver(const Query& query, const Message& besides = {}) {
+    const auto choice = search_everywhere(catalog_, with_newest_driver(catalog_, query)).choice;
+    if (!choice) return false;
+    const Message driver = driver_advice(catalog_, choice->driver, *query.gpu);
+    return add(choice->plan, besides.empty() ? driver : say("{}, and {}", besides, driver));
+  }
+
+  /// Drops one wish at a time, and both versions if one is not enough.
+  void offer_other_wishes(const Query& query) {
+    const auto without = [&](auto... members) {
+      Query relaxed = query;
+      ((relaxed.wishes.*members).reset(), ...);
+      return relaxed;
+    };
+    const Wishes& wishes = query.wishes;
+    bool found = wishes.route && offer(without(&Wishes::route), say("another route"));
+    if (wishes.python) {
+      if (const auto other = search_everywhere(catalog_, without(&Wishes::python)).choice) {
+        found = add(other->plan, say("Python {}", other->plan.python));
+      }
+    }
+    if (wishes.tensorflow || wishes.wheel) {
+      const Query any = without(&Wishes::tensorflow, &Wishes::wheel, &Wishes::cuda);
+      found = offer(oldest_that_fits(any), say("another TensorFlow")) || found;
+      found = offer(any, say("another TensorFlow")) || found;
+    }
+    if (!found && wishes.python && wishes.tensorflow) {
+      offer(without(&Wishes::tensorflow, &Wishes::python), say("another TensorFlow and Python"));
+    }
+  }
+
+  std::vector<Alternative> take() { return std::move(offers_); }
+
+ private:
+  /// Someone who asked for an old release would rather have the closest one than the newest.
+  Query oldest_that_fits(const Query& any) const {
+    const Version asked = asked_.wishes.tensorflow.value_or(catalog_.wheels.front().version);
+    Query closest = any;
+    for (Query older = any;;) {
+      const auto choice = search_everywhere(catalog_, older).choice;
+      if (!choice || choice->plan.tensorflow < asked.first(2)) return closest;
+      closest = older;
+      older.below = choice->plan.tensorflow.first(2);
+    }
+  }
+
+  bool add(const Plan& plan, const Message& needs) {
+    if (chosen_ && chosen_->route != Route::wsl && plan.tensorflow <= chosen_->tensorflow)
+      return false;
+    const auto same = [&](const Plan& other) {
+      return other.tensorflow == plan.tensorflow && other.route == plan.route &&
+             other.python == plan.python;
+    };
+    if (chosen_ && same(*chosen_)) return false;
+    if (find_first(offers_, [&](const Alternative& other) { return same(other.plan); }))
+      return true;
+    Strings arguments = {"--tensorflow", plan.tensorflow.str()};
+    if (!plan.wheel_file.empty()) arguments = {"--wheel", plan.wheel_file};
+    if (asked_.wishes.python) append(arguments, {"--python-version", plan.python.str()});
+    if (plan.route == Route::cpu || plan.route == Route::wsl || plan.route == asked_.wishes.route) {
+      append(arguments, {"--route", std::string(name_of(plan.route))});
+    }
+    offers_.push_back({plan, needs, arguments});
+    return true;
+  }
+
+  const Catalog& catalog_;
+  const Query& asked_;
+  std::optional<Plan> chosen_;
+  std::vector<Alternative> offers_;
+};
+
+Message cpu_needs() { return say("nothing, but it will not use the GPU"); }
+
+Planning plan_for_cpu(const Catalog& catalog, const Snapshot& machine, const Query& query) {
+  Planning planning;
+  Offers offers(catalog, query, std::nullopt);
+  const Message why = why_the_cpu(catalog, machine, query.wishes);
+  if (const auto route = query.wishes.route; route && route != Route::cpu) {
+    planning.reasons = {
+        say("Route {} is for an NVIDIA GPU that TensorFlow can use.", name_of(*route)), why};
+    offers.offer(on_cpu(query), cpu_needs());
+  } else if (const Answer answer = search(catalog, on_cpu(query)); answer.choice) {
+    planning.plan = answer.choice->plan;
+    planning.reasons = {why, why_this_release(answer, query.wishes)};
+    append(planning.reasons, other_ways_to_a_gpu(machine));
+  } else {
+    planning.reasons = {answer.obstacle->message};
+    offers.offer_other_wishes(on_cpu(query));
+  }
+  planning.alternatives = offers.take();
+  return planning;
+}
+
+Planning plan_without_driver(const Catalog& catalog, const Query& query, const Message& problem) {
+  Planning planning;
+  planning.reasons = {problem};
+  const Answer answer = search_everywhere(catalog, with_newest_driver(catalog, query));
+  const std::optional<Choice>& choice = answer.choice;
+  append(planning.reasons, how_to_get_a_driver(catalog, query, choice ? &choice->driver : nullptr));
+  if (!choice) planning.reasons.push_back(answer.obstacle->message);
+  Offers offers(catalog, query, std::nullopt);
+  offers.offer_with_newer_driver(query);
+  offers.offer(on_cpu(query), cpu_needs());
+  planning.alternatives = offers.take();
+  return planning;
+}
+
+Planning plan_for_gpu(const Catalog& catalog, const Snapshot& machine, const Query& query) {
+  Planning planning;
+  const Answer answer = search_everywhere(catalog, query);
+  if (answer.choice) planning.plan = answer.choice->plan;
+  Offers offers(catalog, query, planning.plan);
+  offers.offer_with_newer_driver(query);
+
+  if (!answer.choice) {
+    planning.reasons = {answer.obstacle->message};
+    offers.offer_other_wishes(query);
+    offers.offer(on_cpu(query), cpu_needs());
+  } else {
+    planning.reasons = why_this_gpu_plan(catalog, query, answer);
+    planning.warnings = gpu_warnings(catalog, machine, *answer.choice);
+    Query other = query;
+    if (planning.plan->route == Route::wsl) {
+      other.wishes = {};
+      if (search(catalog, other).choice)
+        offers.offer(other, say("nothing: it runs on Windows itself"));
+      offers.offer(on_cpu(query), cpu_needs());
+    } else if (query.system.os == Os::windows && !query.wishes.route) {
+      other.wishes.route = Route::wsl;
+      offers.offer(other, say("WSL2"));
+      offers.offer_with_newer_driver(other, say("WSL2"));
+    }
+  }
+  planning.alternatives = offers.take();
+  return planning;
+}
+
+}  // namespace
+
+Planning make_plan(const Catalog& catalog, const Snapshot& machine, const Wishes& wishes) {
+  Query query{machine.system, std::nullopt, machine.driver, wishes, std::nullopt};
+  if (wishes.route == Route::wsl && machine.system.os == Os::linux) {
+    query.wishes.route.reset();
+    Planning native = make_plan(catalog, machine, query.wishes);
+    native.reasons = {say("Route wsl is for Windows, and this is Linux.")};
+    if (native.plan) native.alternatives = {{*native.plan, say("another route"), {}}};
+    return {std::nullopt, native.reasons, {}, native.alternatives};
+  }
+  const Gpu* gpu = main_gpu(machine);
+  const bool cpu_wheel = wishes.wheel && !has_gpu_code(*wishes.wheel);
+  if (gpu == nullptr || !catalog.has_build_for(*gpu) || cpu_wheel || wishes.route == Route::cpu) {
+    return plan_for_cpu(catalog, machine, query);
+  }
+  query.gpu = *gpu;
+  if (const auto problem = driver_problem(catalog, machine.driver, *gpu)) {
+    return plan_without_driver(catalog, query, *problem);
+  }
+  return plan_for_gpu(catalog, machine, query);
+}
+
+std::vector<Alternative> plans_after(const Catalog& catalog, const Snapshot& machine,
+                                     const Plan& failed) {
+  const Query asked{machine.system, std::nullopt, machine.driver, {}, std::nullopt};
+  Query older = asked;
+  older.below = failed.tensorflow.first(2);
+  const Gpu* gpu = failed.device() == Device::gpu ? main_gpu(machine) : nullptr;
+  if (gpu != nullptr) older.gpu = *gpu;
+  Offers offers(catalog, asked, std::nullopt);
+  offers.offer(older, say("an older TensorFlow"));
+  if (gpu != nullptr) offers.offer(asked, cpu_needs());
+  return offers.take();
+}
+
+}  // namespace gpuready::plan

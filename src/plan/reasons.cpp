@@ -1,0 +1,203 @@
+#include "plan/reasons.hpp"
+
+#include "plan/fit.hpp"
+
+namespace gpuready::plan {
+namespace {
+
+using catalog::Catalog;
+
+Message where_cuda_comes_from(const Plan& plan) {
+  if (plan.route == Route::system) {
+    return say("CUDA {} and cuDNN {} must be installed from NVIDIA's own downloads.", *plan.cuda,
+               *plan.cudnn);
+  }
+  if (plan.route == Route::conda) {
+    return say(
+        "CUDA and cuDNN go inside the environment, from conda-forge: no login, no admin rights.");
+  }
+  return say(
+      "CUDA and cuDNN go inside the environment, from NVIDIA's wheels: no login, no admin rights.");
+}
+
+/// Says so when the next cuDNN has dropped the GPU: that is why it must not be upgraded.
+std::optional<Message> last_cudnn(const Catalog& catalog, const Plan& plan, const Gpu& gpu) {
+  const auto* next = find_first(catalog.cudnn, [&](const catalog::CudnnRelease& release) {
+    return release.versions.lowest > *plan.cudnn;
+  });
+  if (next == nullptr || !next->gpus.too_old(*gpu.capability) ||
+      next->versions.lowest[0] != (*plan.cudnn)[0]) {
+    return std::nullopt;
+  }
+  const catalog::GpuFamily* family = catalog.family_of(*gpu.capability);
+  return say("cuDNN stays at {}: {} and later have dropped {} GPUs.", *plan.cudnn,
+             next->versions.lowest, family != nullptr ? family->architecture : gpu.name);
+}
+
+}  // namespace
+
+Message why_the_cpu(const Catalog& catalog, const Snapshot& machine, const Wishes& wishes) {
+  if (wishes.route == Route::cpu) return say("You asked for the CPU, so no GPU will be used.");
+  const Gpu* gpu = main_gpu(machine);
+  if (gpu == nullptr) {
+    if (machine.gpus.empty())
+      return say("There is no NVIDIA GPU, so TensorFlow will run on the CPU.");
+    return say("{} is not an NVIDIA GPU, so TensorFlow will run on the CPU.",
+               machine.gpus.front().name);
+  }
+  if (wishes.wheel && !has_gpu_code(*wishes.wheel)) {
+    return say("The wheel is a CPU-only build, so the {} will not be used.", gpu->name);
+  }
+  const catalog::GpuFamily* family = catalog.family_of(*gpu->capability);
+  if (family == nullptr)
+    return say("The {} is too old for every TensorFlow, so it will run on the CPU.", gpu->name);
+  return say(
+      "The {} ({}, compute capability {}) is too old for every TensorFlow, so it will run on the "
+      "CPU.",
+      gpu->name, family->architecture, family->capability);
+}
+
+Messages other_ways_to_a_gpu(const Snapshot& machine) {
+  if (main_gpu(machine) != nullptr) return {};
+  const auto has_vendor = [&](Vendor vendor) {
+    return find_first(machine.gpus, [&](const Gpu& gpu) { return gpu.vendor == vendor; }) !=
+           nullptr;
+  };
+  const System& system = machine.system;
+  Messages ways;
+  if (system.os != Os::linux && !machine.gpus.empty()) {
+    ways.push_back(
+        say("Microsoft's DirectML plugin runs TensorFlow 2.10 on AMD and Intel GPUs, but it is no "
+            "longer developed: https://github.com/microsoft/tensorflow-directml-plugin"));
+  }
+  if (system.os != Os::windows && has_vendor(Vendor::amd)) {
+    ways.push_back(
+        say("AMD's ROCm has its own TensorFlow for some Radeon and Instinct GPUs: "
+            "https://rocm.docs.amd.com"));
+  }
+  if (system.wsl_version == 1) {
+    ways.push_back(say("This is WSL 1, which cannot see any GPU; WSL2 can."));
+  } else if (system.os == Os::wsl) {
+    ways.push_back(
+        say("If this computer has an NVIDIA GPU, install its driver on Windows, not inside WSL."));
+  } else if (system.container) {
+    ways.push_back(
+        say("This is a container. If the host has an NVIDIA GPU, start it with --gpus all."));
+  }
+  return ways;
+}
+
+Message why_this_release(const Answer& answer, const Wishes& wishes) {
+  const Plan& plan = answer.choice->plan;
+  if (wishes.wheel) return say("TensorFlow {} comes from {}.", plan.tensorflow, plan.wheel_file);
+  if (answer.obstacle && plan.route != Route::wsl) {
+    return say("TensorFlow {} is the newest that fits. {}", plan.tensorflow,
+               answer.obstacle->message);
+  }
+  if (!wishes.tensorflow) return say("TensorFlow {} is the newest release.", plan.tensorflow);
+  if (wishes.tensorflow->size() >= 3) return say("You asked for TensorFlow {}.", plan.tensorflow);
+  return say("You asked for TensorFlow {}; {} is the newest of those.", *wishes.tensorflow,
+             plan.tensorflow);
+}
+
+Messages why_this_gpu_plan(const Catalog& catalog, const Query& query, const Answer& answer) {
+  const Plan& plan = answer.choice->plan;
+  Messages reasons;
+  if (plan.route != Route::wsl) {
+    reasons.push_back(why_this_release(answer, query.wishes));
+  } else if (query.wishes.route || answer.obstacle->stage < Obstacle::Stage::gpu) {
+    reasons.push_back(
+        say("TensorFlow {} will use the GPU from inside WSL2, Windows' own Linux. On native "
+            "Windows, GPU support ended with TensorFlow 2.10.",
+            plan.tensorflow));
+  } else {
+    reasons.push_back(say("No TensorFlow for native Windows fits. {}", answer.obstacle->message));
+    reasons.push_back(say("TensorFlow {} can use the GPU from inside WSL2, Windows' own Linux.",
+                          plan.tensorflow));
+  }
+  reasons.push_back(where_cuda_comes_from(plan));
+  if (query.driver.cuda && *query.driver.cuda < *plan.cuda) {
+    reasons.push_back(
+        say("The driver is for CUDA {}, and runs CUDA {} by minor-version compatibility.",
+            *query.driver.cuda, *plan.cuda));
+  }
+  if (auto reason = last_cudnn(catalog, plan, *query.gpu)) reasons.push_back(*reason);
+  return reasons;
+}
+
+Messages gpu_warnings(const Catalog& catalog, const Snapshot& machine, const Choice& choice) {
+  const Plan& plan = choice.plan;
+  Messages warnings;
+  if (plan.compiles_ptx) {
+    warnings.push_back(
+        say("The first start will be slow, from seconds to 30 minutes: TensorFlow {} has no ready "
+            "code for this GPU, so the driver compiles it (PTX) and keeps the result.",
+            plan.tensorflow));
+  }
+  for (const Gpu& gpu : machine.gpus) {
+    if (gpu.vendor != Vendor::nvidia || !gpu.capability) continue;
+    if (catalog.cudnn_release(*plan.cudnn)->gpus.too_old(*gpu.capability) ||
+        !(choice.build->has_code_for(*gpu.capability) ||
+          choice.build->has_ptx_for(*gpu.capability))) {
+      warnings.push_back(
+          say("The {} is too old for this plan, which is made for the newest GPU.", gpu.name));
+    }
+  }
+  if (machine.hidden_by) {
+    warnings.push_back(say(
+        "CUDA_VISIBLE_DEVICES is \"{}\", which hides every GPU. Unset it, or the proof will fail.",
+        *machine.hidden_by));
+  }
+  return warnings;
+}
+
+std::optional<Message> driver_problem(const Catalog& catalog, const Driver& driver,
+                                      const Gpu& gpu) {
+  if (driver.state == DriverState::missing) return say("The {} has no NVIDIA driver.", gpu.name);
+  if (driver.state == DriverState::failing) {
+    return say("The NVIDIA driver is installed but does not start: {}.", driver.error);
+  }
+  if (has_dropped(catalog, driver, gpu)) {
+    return say("Driver {} no longer supports the {}.", *driver.version, gpu.name);
+  }
+  return std::nullopt;
+}
+
+Messages how_to_get_a_driver(const Catalog& catalog, const Query& query, const DriverNeed* need) {
+  constexpr int stub_library = 34;
+  const Message driver = need != nullptr ? driver_advice(catalog, *need, *query.gpu)
+                                         : say("the NVIDIA driver, from {}", catalog.driver_page);
+  if (query.driver.error_code == stub_library) {
+    return {say("The toolkit's stub was loaded in place of the driver: take its \"stubs\" folder "
+                "off LD_LIBRARY_PATH."),
+            say("If there is no real driver, install {}", driver)};
+  }
+  if (query.driver.state == DriverState::failing) {
+    return {say("Restart the computer. If that does not help, install {}", driver)};
+  }
+  if (query.system.os == Os::wsl) return {say("On Windows, not inside WSL, install {}", driver)};
+  if (query.system.container) {
+    return {say("This is a container: start it with --gpus all (Apptainer: --nv)."),
+            say("The host needs {}", driver)};
+  }
+  return {say("Install {}", driver),
+          say("Then restart the computer and run gpuready setup again.")};
+}
+
+std::optional<Message> wsl_obstacle(const Catalog& catalog, const System& system, const Gpu& gpu) {
+  if (gpu.capability && *gpu.capability < catalog.wsl.capability) {
+    return say(
+        "On Windows, TensorFlow after 2.10 needs WSL2 for the GPU, and WSL2 needs a Pascal GPU "
+        "(GTX 10 series) or newer. The {} is older.",
+        gpu.name);
+  }
+  if (system.windows_build && *system.windows_build < catalog.wsl.windows_build) {
+    return say(
+        "This needs WSL2, whose GPU support starts with Windows 10 build {}. This is build {}: run "
+        "Windows Update.",
+        catalog.wsl.windows_build, *system.windows_build);
+  }
+  return std::nullopt;
+}
+
+}  // namespace gpuready::plan

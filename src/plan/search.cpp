@@ -1,0 +1,162 @@
+#include "plan/search.hpp"
+
+#include "plan/fit.hpp"
+
+namespace gpuready::plan {
+namespace {
+
+using catalog::Build;
+using catalog::Catalog;
+using catalog::Stack;
+using Stage = Obstacle::Stage;
+using Fit = tl::expected<Choice, Obstacle>;
+
+tl::unexpected<Obstacle> blocked(Stage stage, Message message) {
+  return tl::unexpected(Obstacle{stage, std::move(message)});
+}
+
+void keep_closest(std::optional<Obstacle>& closest, const Obstacle& other) {
+  if (!closest || other.stage > closest->stage) closest = other;
+}
+
+Plan base_plan(const Catalog& catalog, const Query& query, const Wheel& wheel) {
+  Plan plan;
+  plan.platform = wheel.platform;
+  plan.package = wheel.package;
+  plan.tensorflow = wheel.version;
+  plan.python = query.wishes.python.value_or(wheel.pythons.back());
+  if (!query.wishes.python)
+    plan.other_pythons.assign(wheel.pythons.begin(), wheel.pythons.end() - 1);
+  plan.pins = {wheel.package + "==" + wheel.version.str()};
+  append(plan.pins, catalog.pins_for(wheel.version));
+  plan.binary_only = catalog.binary_only;
+  plan.wheel_file = wheel.file;
+  plan.download_bytes = wheel.download_bytes + catalog.overhead_download;
+  plan.disk_bytes = wheel.disk_bytes + catalog.overhead_disk;
+  return plan;
+}
+
+std::vector<Stack> stacks_for(const Catalog& catalog, const Query& query, const Wheel& wheel,
+                              const Build& build) {
+  const Wishes& wishes = query.wishes;
+  std::vector<Stack> stacks;
+  for (const Stack& stack : catalog.stacks) {
+    if (stack.tensorflow.contains(wheel.version) &&
+        has(stack.systems, package_os(query.system.os)) &&
+        (!wishes.route || stack.route == *wishes.route) &&
+        (!wishes.cuda || stack.cuda == *wishes.cuda)) {
+      stacks.push_back(stack);
+    }
+  }
+  if (stacks.empty() && wishes.route == Route::system) {
+    Stack by_hand;
+    by_hand.cuda = build.cuda;
+    by_hand.cudnn = build.cudnn;
+    stacks.push_back(by_hand);
+  }
+  return stacks;
+}
+
+Fit fit_on_gpu(const Catalog& catalog, const Query& query, const Wheel& wheel) {
+  const Os os = query.system.os;
+  const Build* build = catalog.build_of(wheel.version, os);
+  if (build == nullptr) {
+    if (catalog.build_of(wheel.version, Os::linux) == nullptr) {
+      return blocked(Stage::route,
+                     say("The CUDA that TensorFlow {} needs is not known yet.", wheel.version));
+    }
+    return blocked(Stage::route,
+                   say("TensorFlow {} has no GPU support on native Windows.", wheel.version));
+  }
+  if (const auto obstacle = gpu_against_build(*query.gpu, wheel, *build))
+    return tl::unexpected(*obstacle);
+
+  const ComputeCapability& capability = *query.gpu->capability;
+  std::optional<Obstacle> closest;
+  for (const Stack& stack : stacks_for(catalog, query, wheel, *build)) {
+    const DriverNeed need = driver_need(catalog, *build, stack.cuda, capability, os);
+    if (const auto obstacle = machine_against_stack(catalog, query, wheel, stack, need)) {
+      keep_closest(closest, *obstacle);
+      continue;
+    }
+    Plan plan = base_plan(catalog, query, wheel);
+    plan.route = stack.route;
+    plan.cuda = stack.cuda;
+    plan.cudnn = stack.cudnn;
+    append(plan.pins, stack.pip);
+    plan.conda = stack.conda;
+    plan.libraries = catalog.libraries_for(build->cuda, stack.cudnn, os);
+    plan.compiles_ptx = !build->has_code_for(capability);
+    plan.download_bytes += stack.download_bytes;
+    plan.disk_bytes += stack.disk_bytes;
+    return Choice{plan, build, need};
+  }
+  if (closest) return tl::unexpected(*closest);
+  return blocked(Stage::route, say("Route {} has no CUDA {} for TensorFlow {} on this system.",
+                                   name_of(query.wishes.route.value_or(Route::wheels)),
+                                   query.wishes.cuda.value_or(build->cuda), wheel.version));
+}
+
+Fit fit(const Catalog& catalog, const Query& query, const Wheel& wheel) {
+  if (const auto obstacle = machine_against_wheel(catalog, query, wheel))
+    return tl::unexpected(*obstacle);
+  if (query.gpu) return fit_on_gpu(catalog, query, wheel);
+  return Choice{base_plan(catalog, query, wheel), nullptr, {}};
+}
+
+std::vector<const Wheel*> candidates(const Catalog& catalog, const Query& query) {
+  if (query.wishes.wheel) return {&*query.wishes.wheel};
+  const auto platform = platform_of(query.system);
+  std::vector<const Wheel*> wheels;
+  for (const Wheel& wheel : catalog.wheels) {
+    const bool right_package = query.gpu ? has_gpu_code(wheel) : wheel.package != "tensorflow-gpu";
+    if (wheel.platform == platform && right_package &&
+        (!query.below || wheel.version < *query.below) &&
+        (!query.wishes.tensorflow || wheel.version.starts_with(*query.wishes.tensorflow))) {
+      wheels.push_back(&wheel);
+    }
+  }
+  return wheels;
+}
+
+Message no_such_release(const Catalog& catalog, const Query& query) {
+  const auto platform = platform_of(query.system);
+  if (!platform)
+    return say("TensorFlow has no builds for {} processors.", query.system.architecture);
+  if (query.gpu && platform == WheelPlatform::linux_arm) {
+    return say("TensorFlow's builds for Arm processors have no GPU support.");
+  }
+  const Version wish = query.wishes.tensorflow.value_or(Version());
+  const Version& newest = catalog.wheels.front().version;
+  if (wish > newest) {
+    return say("TensorFlow {} is not known yet: the newest that this gpuready knows is {}.", wish,
+               newest);
+  }
+  if (const Version oldest = catalog.wheels.back().version.first(2); wish < oldest) {
+    return say("gpuready installs TensorFlow {} and later, not {}.", oldest, wish);
+  }
+  return say("There is no TensorFlow {} for this system.", wish);
+}
+
+}  // namespace
+
+Answer search(const Catalog& catalog, const Query& query) {
+  std::optional<Obstacle> closest;
+  std::optional<Obstacle> in_series;
+  std::optional<Obstacle> in_series_above;
+  Version series;
+  for (const Wheel* wheel : candidates(catalog, query)) {
+    if (wheel->version.first(2) != series) {
+      series = wheel->version.first(2);
+      in_series_above = std::exchange(in_series, std::nullopt);
+    }
+    const Fit result = fit(catalog, query, *wheel);
+    if (result) return {*result, in_series_above};
+    keep_closest(in_series, result.error());
+    keep_closest(closest, result.error());
+  }
+  if (!closest) closest = Obstacle{Stage::release, no_such_release(catalog, query)};
+  return {std::nullopt, closest};
+}
+
+}  // namespace gpuready::plan

@@ -1,0 +1,46 @@
+#pragma once
+
+#include <optional>
+
+#include "catalog/catalog.hpp"
+#include "plan/driver_needs.hpp"
+
+namespace gpuready::plan {
+
+/// One question to the catalogue: what is the newest TensorFlow for this?
+struct Query {
+  /// Its `os` is `wsl` to ask what would run inside WSL2.
+  System system;
+  /// No value to ask for the CPU. An unknown capability fits nothing.
+  std::optional<Gpu> gpu;
+  Driver driver;
+  Wishes wishes;
+  /// Only releases older than this.
+  std::optional<Version> below;
+};
+
+/// Why a release does not fit. A later stage means that it came closer.
+struct Obstacle {
+  enum class Stage { release, python, route, machine, gpu, driver };
+
+  Stage stage = Stage::release;
+  Message message;
+};
+
+struct Choice {
+  Plan plan;
+  /// Set for a GPU plan.
+  const catalog::Build* build = nullptr;
+  DriverNeed driver;
+};
+
+struct Answer {
+  std::optional<Choice> choice;
+  /// With a choice, what rules out the next series up, if there is one. Without, what rules out
+  /// the release that came closest.
+  std::optional<Obstacle> obstacle;
+};
+
+Answer search(const catalog::Catalog& catalog, const Query& query);
+
+}  // namespace gpuready::plan

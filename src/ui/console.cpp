@@ -1,0 +1,126 @@
+#include "ui/console.hpp"
+
+#include "base/encoding.hpp"
+#include "os/files.hpp"
+#include "os/platform.hpp"
+
+namespace gpuready::ui {
+namespace {
+
+constexpr std::size_t label_width = 14;
+constexpr std::size_t widest_text = 100;
+constexpr std::size_t narrowest_terminal = 40;
+
+std::string safe(std::string_view text) { return hide_credentials(printable(text)); }
+
+Shell users_shell(const os::Environment& environment) {
+  const std::string parent = os::parent_program();
+  if (os::platform().is_windows)
+    return parent == "powershell" || parent == "pwsh" ? Shell::powershell : Shell::cmd;
+  for (const std::string& name : {parent, os::file_name(environment.text("SHELL"))}) {
+    if (name == "fish") return Shell::fish;
+    if (name.ends_with("csh")) return Shell::csh;
+    if (name.ends_with("sh")) break;
+  }
+  return Shell::posix;
+}
+
+}  // namespace
+
+Console::Console(os::Stream stream, const os::Environment& environment)
+    : stream_(stream),
+      traits_(os::traits_of(stream, environment)),
+      shell_(users_shell(environment)),
+      program_(os::find_program("gpuready", environment) ? "gpuready" : os::this_program()) {
+  if (!environment.text("NO_COLOR").empty()) traits_.has_colour = false;
+}
+
+std::string Console::styled(std::string_view text, std::string_view code) const {
+  if (!traits_.has_colour || code.empty()) return std::string(text);
+  return std::string("\033[").append(code).append("m").append(text).append("\033[0m");
+}
+
+std::string Console::marked(Mark mark) const {
+  switch (mark) {
+    case Mark::pass: return styled(traits_.has_symbols ? "✓" : "+", "32") + ' ';
+    case Mark::fail: return styled(traits_.has_symbols ? "✗" : "x", "31") + ' ';
+    case Mark::warning: return styled("!", "33") + ' ';
+    case Mark::skip:
+    case Mark::bullet: return "- ";
+    case Mark::none: break;
+  }
+  return {};
+}
+
+void Console::wrapped(const std::string& lead, std::size_t indent, const Message& text,
+                      std::string_view style) const {
+  const bool wraps = traits_.is_terminal && traits_.columns >= narrowest_terminal;
+  const std::size_t width = wraps ? std::min(traits_.columns - 1, widest_text) : std::string::npos;
+  const std::string words = safe(text.str());
+  std::string body;
+  std::size_t column = indent;
+  for (const std::string_view word : split(words, ' ')) {
+    if (column > indent) {
+      const bool fits = column + 1 + display_width(word) <= width;
+      body += fits ? " " : '\n' + std::string(indent, ' ');
+      column = fits ? column + 1 : indent;
+    }
+    body += word;
+    column += display_width(word);
+  }
+  os::write(stream_, lead + styled(body, style) + '\n');
+}
+
+void Console::blank() const { os::write(stream_, "\n"); }
+
+void Console::headline(const Message& text) const { wrapped("", 0, text, "1"); }
+
+void Console::paragraph(const Message& text) const { wrapped("", 0, text); }
+
+void Console::item(Mark mark, const Message& text) const { wrapped("  " + marked(mark), 4, text); }
+
+void Console::row(Mark mark, const Message& label, const Message& text) const {
+  std::string name = safe(label.str());
+  name.append(label_width - std::min(label_width - 1, display_width(name)), ' ');
+  wrapped("  " + marked(mark) + name, (mark == Mark::none ? 2 : 4) + label_width, text);
+}
+
+void Console::verbatim(std::string_view text, std::size_t indent) const {
+  const std::string margin(indent, ' ');
+  os::write(stream_, margin + replace_all(safe(text), "\n", '\n' + margin) + '\n');
+}
+
+void Console::command(Strings words, std::size_t indent) const {
+  if (words.at(0) == "gpuready") words[0] = program_;
+  verbatim(command_line(words, shell_), indent);
+}
+
+void Console::error(const Error& error) const {
+  wrapped("", 0, error.message, "1;31");
+  if (!error.output.empty()) verbatim(error.output, 4);
+  if (!error.hint.empty()) paragraph(error.hint);
+}
+
+void Console::status(std::string_view text) const {
+  const std::size_t width = std::max(traits_.columns, narrowest_terminal) - 1;
+  std::string line = truncate_to_width(replace_all(safe(text), "\t", " "), width);
+  line.append(width - display_width(line), ' ');
+  os::write(stream_, '\r' + line + '\r');
+}
+
+bool Console::confirm(const Message& question, bool by_default) const {
+  for (;;) {
+    os::write(stream_, styled(safe(question.str()), "1") + (by_default ? " [Y/n] " : " [y/N] "));
+    const auto line = os::read_line();
+    if (!line) {
+      blank();
+      return false;
+    }
+    const std::string answer = lower(trim(fold_width(*line)));
+    if (answer.empty()) return by_default;
+    if (answer == "y" || answer == "yes") return true;
+    if (answer == "n" || answer == "no") return false;
+  }
+}
+
+}  // namespace gpuready::ui

@@ -1,0 +1,64 @@
+#include "ui/live_progress.hpp"
+
+namespace gpuready::ui {
+namespace {
+
+std::string bar(double share) {
+  constexpr std::size_t width = 10;
+  const auto filled = static_cast<std::size_t>(share * width);
+  return '[' + std::string(filled, '#') + std::string(width - filled, '.') + "] " +
+         decimal(share * 100, 0) + "% ";
+}
+
+}  // namespace
+
+void LiveProgress::clear() const {
+  if (console_.traits().is_terminal) console_.status("");
+}
+
+Message LiveProgress::elapsed() const {
+  const auto seconds =
+      std::chrono::duration_cast<std::chrono::seconds>(Clock::now() - started_).count();
+  return seconds < 60 ? say("{} s", seconds) : say("{} min {} s", seconds / 60, seconds % 60);
+}
+
+void LiveProgress::begin(const Message& task) {
+  task_ = task;
+  last_line_.clear();
+  started_ = shown_ = Clock::now();
+  if (!console_.traits().is_terminal || verbose_) console_.item(Mark::bullet, say("{} ...", task));
+}
+
+void LiveProgress::line(std::string_view text) {
+  if (verbose_) {
+    clear();
+    console_.verbatim(text, 6);
+  } else if (!trim(text).empty()) {
+    last_line_ = trim(text);
+  }
+}
+
+void LiveProgress::tick(std::optional<double> share) {
+  using namespace std::chrono_literals;
+  const bool live = console_.traits().is_terminal;
+  if (Clock::now() - shown_ < (live ? 100ms : 20s)) return;
+  shown_ = Clock::now();
+  const std::string state = (share ? bar(*share) : "") + elapsed().str();
+  if (live) {
+    console_.status(say("    {} {}  {}", task_, state, last_line_).str());
+  } else {
+    console_.verbatim(say("{}  {}", state, last_line_.substr(0, 100)).str(), 6);
+  }
+}
+
+void LiveProgress::note(const Message& text) {
+  clear();
+  console_.item(Mark::warning, text);
+}
+
+void LiveProgress::end(bool succeeded) {
+  clear();
+  console_.item(succeeded ? Mark::pass : Mark::fail, say("{} ({})", task_, elapsed()));
+}
+
+}  // namespace gpuready::ui

@@ -1,0 +1,110 @@
+#include "ui/plan_view.hpp"
+
+namespace gpuready::ui {
+namespace {
+
+Message and_then(const Message& first, const Message& second) {
+  return say("{}, {}", first, second);
+}
+
+Message describe(const System& system, bool verbose) {
+  const std::string_view fallback =
+      words("Linux", "Windows", "Linux").at(static_cast<std::size_t>(system.os));
+  Message text = Message::verbatim(system.name.empty() ? fallback : system.name);
+  if (system.os == Os::wsl) text = say("{} in WSL2", text);
+  if (system.container) text = say("{} in a container", text);
+  if (verbose || system.architecture != "x86_64")
+    text = and_then(text, to_message(system.architecture));
+  if (verbose && system.glibc) text = and_then(text, say("glibc {}", *system.glibc));
+  if (verbose && system.vc_runtime)
+    text = and_then(text, say("Visual C++ runtime {}", *system.vc_runtime));
+  if (system.avx == false) text = and_then(text, say("a processor without AVX"));
+  return text;
+}
+
+Message describe(const Gpu& gpu) {
+  Message text = Message::verbatim(gpu.name);
+  if (gpu.memory) text = and_then(text, to_message(format_bytes(*gpu.memory)));
+  if (gpu.capability) text = and_then(text, say("compute capability {}", *gpu.capability));
+  return text;
+}
+
+Message describe(const Driver& driver) {
+  if (driver.state == DriverState::missing) return say("none");
+  if (driver.state == DriverState::failing) return say("does not start");
+  if (!driver.cuda)
+    return driver.version ? to_message(*driver.version) : say("assumed to be the newest");
+  const Message runs = say("runs CUDA up to {}", *driver.cuda);
+  return driver.version ? and_then(to_message(*driver.version), runs) : runs;
+}
+
+void show_machine(const Console& console, const Snapshot& machine, bool verbose) {
+  console.row(Mark::none, say("System"), describe(machine.system, verbose));
+  if (machine.gpus.empty()) console.row(Mark::none, say("GPU"), say("none found"));
+  for (const Gpu& gpu : machine.gpus) console.row(Mark::none, say("GPU"), describe(gpu));
+  if (main_gpu(machine) != nullptr)
+    console.row(Mark::none, say("Driver"), describe(machine.driver));
+}
+
+void show_plan(const Console& console, const Snapshot& machine, const Plan& plan,
+               const std::string& prefix, bool verbose) {
+  console.row(Mark::none, say("Python"), to_message(plan.python));
+  console.row(Mark::none, say("TensorFlow"),
+              plan.package == "tensorflow" ? to_message(plan.tensorflow)
+                                           : say("{}, as {}", plan.tensorflow, plan.package));
+  if (plan.cuda && plan.cudnn) {
+    console.row(Mark::none, say("CUDA"),
+                say("{} with cuDNN {}, by route {}", *plan.cuda, *plan.cudnn, name_of(plan.route)));
+  }
+  Strings pins(plan.pins.begin() + 1, plan.pins.end());
+  if (verbose) append(pins, plan.conda);
+  if (!verbose)
+    std::erase_if(pins, [](const std::string& pin) { return pin.starts_with("nvidia-"); });
+  if (!pins.empty()) console.row(Mark::none, say("Pins"), to_message(join(pins, ", ")));
+  if (!prefix.empty()) console.row(Mark::none, say("Folder"), to_message(prefix));
+  Message size = say("about {} to download, {} on disk", format_bytes(plan.download_bytes),
+                     format_bytes(plan.disk_bytes));
+  if (machine.system.free_disk)
+    size = say("{} ({} free)", size, format_bytes(*machine.system.free_disk));
+  console.row(Mark::none, say("Size"), size);
+}
+
+}  // namespace
+
+Message summary_of(const Plan& plan) {
+  if (plan.route == Route::cpu) return say("TensorFlow {} on the CPU", plan.tensorflow);
+  if (plan.route == Route::wsl)
+    return say("TensorFlow {} on the GPU, inside WSL2", plan.tensorflow);
+  return say("TensorFlow {} on the GPU", plan.tensorflow);
+}
+
+void show_planning(const Console& console, const Snapshot& machine, const Planning& planning,
+                   const std::string& prefix, bool verbose) {
+  const auto& plan = planning.plan;
+  console.headline(plan ? say("The plan: {}.", summary_of(*plan))
+                        : say("No plan fits. {}", planning.reasons.at(0)));
+  console.blank();
+  show_machine(console, machine, verbose);
+  if (plan) show_plan(console, machine, *plan, prefix, verbose);
+  const std::size_t first = plan ? 0 : 1;
+  if (planning.reasons.size() > first) console.blank();
+  for (std::size_t i = first; i < planning.reasons.size(); ++i)
+    console.item(Mark::bullet, planning.reasons[i]);
+  for (const Message& warning : planning.warnings) console.item(Mark::warning, warning);
+}
+
+void show_alternatives(const Console& console, const Message& title,
+                       const std::vector<Alternative>& alternatives, const Strings& command) {
+  if (alternatives.empty()) return;
+  console.blank();
+  console.paragraph(title);
+  for (const Alternative& alternative : alternatives) {
+    console.item(Mark::bullet,
+                 say("{}. Needs {}", summary_of(alternative.plan), alternative.needs));
+    Strings line = command;
+    append(line, alternative.arguments);
+    console.command(line, 6);
+  }
+}
+
+}  // namespace gpuready::ui
