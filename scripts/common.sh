@@ -35,3 +35,16 @@ build() {
   fi
   cmake --build "$root/build/$preset" --target "$target" --parallel "$(nproc)" >&2
 }
+
+# Puts micromamba on PATH, from its makers' release if the machine has none.
+need_micromamba() {
+  local folder=$root/build/tools
+  local url=https://github.com/mamba-org/micromamba-releases/releases/latest/download/micromamba-linux-64
+  PATH=$PATH:$folder
+  ! command -v micromamba >/dev/null || return 0
+  need_packages ca-certificates curl
+  curl --fail --silent --show-error --location --create-dirs --output "$folder/download" "$url"
+  echo "$(curl --fail --silent --show-error --location "$url.sha256") $folder/download" |
+    sha256sum --check --quiet
+  install -m 755 "$folder/download" "$folder/micromamba"
+}

@@ -10,8 +10,8 @@ namespace {
 constexpr std::size_t longest_name = 200;
 constexpr std::size_t most_suggestions = 6;
 
-/// Brand words that say nothing about the chip.
-constexpr auto brands = words("nvidia", "geforce", "tesla");
+/// Words that say nothing about the chip.
+constexpr auto brands = words("nvidia", "geforce", "tesla", "sff");
 /// Words of a model's name that people leave out.
 constexpr auto series_words = words("quadro", "gtx", "gts", "gt", "rtx", "pro", "ada", "blackwell");
 /// What may follow a name without a space.

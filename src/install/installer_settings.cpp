@@ -121,8 +121,9 @@ os::Environment installer_environment(const os::Environment& user, const Target&
     // Before 3.8, conda's Python finds its own OpenSSL only through PATH.
     environment.prepend_to_path(os::join_path(target.prefix, layout::conda_libraries()));
     // A company's certificates are in Windows' store, which pip reads and uv must be told to.
-    if (!user.get("UV_NATIVE_TLS") && !user.get("UV_SYSTEM_CERTS"))
-      environment.set("UV_SYSTEM_CERTS", "true");
+    if (!user.get("UV_NATIVE_TLS") && !user.get("UV_SYSTEM_CERTS")) {
+      for (const char* name : {"UV_NATIVE_TLS", "UV_SYSTEM_CERTS"}) environment.set(name, "true");
+    }
   }
   return environment;
 }

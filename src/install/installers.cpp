@@ -1,6 +1,7 @@
 #include "install/installers.hpp"
 
 #include "install/layout.hpp"
+#include "install/prefix_repair.hpp"
 #include "install/tools.hpp"
 
 namespace gpuready::install {
@@ -21,7 +22,8 @@ Result<> python_from_conda(Workshop& workshop, const std::string& micromamba, co
   append(arguments,
          {"--root-prefix", os::join_path(workshop.cache(), "conda"), "--prefix", target.prefix});
   append(arguments, specs);
-  return workshop.run(say("micromamba"), arguments);
+  TRY(workshop.run(say("micromamba"), arguments));
+  return repair_pasted_prefix(target.prefix, plan);
 }
 
 std::optional<Version> python_of_venv(const std::string& prefix) {

@@ -54,7 +54,7 @@ std::string choose_cache(const Home& home, const std::string& prefix) {
   return os::join_path(os::join_path(prefix, layout::own_folder), "cache");
 }
 
-Result<> check_prefix(const std::string& prefix) {
+Result<> check_prefix(const std::string& prefix, const Plan& plan) {
   if (printable(prefix) != prefix || prefix.find_first_of("\n\t") != std::string::npos) {
     return bad_input(say("The folder {} has a character that cannot be printed.", prefix));
   }
@@ -63,6 +63,13 @@ Result<> check_prefix(const std::string& prefix) {
     return bad_input(say("The folder {} has \"{}\" in its path, so it could never be put on PATH.",
                          prefix, separator),
                      say("Choose another with --prefix."));
+  }
+  // Until 3.10, pip and uv ask distutils where to install, and it expands what looks like a
+  // variable.
+  if (contains(prefix, "$") && plan.python < Version{3, 10}) {
+    return bad_input(
+        say("Python {} cannot work in {}, because of the \"$\" in that path.", plan.python, prefix),
+        say("Choose another folder with --prefix."));
   }
   const std::string existing = os::nearest_existing(prefix);
   if (existing.empty() || !os::exists(existing))
@@ -73,7 +80,7 @@ Result<> check_prefix(const std::string& prefix) {
 
 Result<Target> target_at(const Home& home, const std::string& name, const std::string& prefix,
                          const Request& request, const Plan& plan) {
-  TRY(check_prefix(prefix));
+  TRY(check_prefix(prefix, plan));
   TRY_SET(const auto existing, load_manifest(prefix));
   Target target{prefix, {}, existing.has_value()};
   if (!existing && !is_vacant(prefix)) {

@@ -1,0 +1,45 @@
+#include "install/prefix_repair.hpp"
+
+#include "install/layout.hpp"
+
+namespace gpuready::install {
+namespace {
+
+Result<> repair_build_settings(const std::string& prefix, const Plan& plan) {
+  const std::string escaped =
+      replace_all(replace_all(replace_all(prefix, "\\", "\\\\"), "'", "\\x27"), "\"", "\\x22");
+  const std::string folder = os::parent_path(os::join_path(prefix, layout::site_packages(plan)));
+  for (const std::string& name : os::names_in(folder)) {
+    if (!name.starts_with("_sysconfigdata")) continue;
+    const std::string file = os::join_path(folder, name);
+    TRY_SET(const std::string text, os::read_file(file));
+    TRY(os::write_file(file, replace_all(text, prefix, escaped)));
+  }
+  return {};
+}
+
+Result<> repair_scripts(const std::string& prefix) {
+  // Both a shell command and a Python string, and without the prefix in it.
+  const std::string start =
+      "#!/bin/sh\n'''exec' \"$(dirname -- \"$(realpath -- \"$0\")\")/python\" \"$0\" \"$@\" #'''";
+  const std::string folder = os::join_path(prefix, "bin");
+  for (const os::Entry& entry : os::list_folder(folder)) {
+    if (entry.size > mebibyte) continue;
+    const std::string file = os::join_path(folder, entry.name);
+    const std::string text = os::read_file(file).value_or("");
+    if (!text.starts_with("#!/bin/sh\n'''exec' \"" + prefix)) continue;
+    const std::size_t body = std::min(text.find('\n', text.find('\n') + 1), text.size());
+    TRY(os::write_file(file, start + text.substr(body), true));
+  }
+  return {};
+}
+
+}  // namespace
+
+Result<> repair_pasted_prefix(const std::string& prefix, const Plan& plan) {
+  if (os::platform().is_windows || prefix.find_first_of("'\"\\$`") == std::string::npos) return {};
+  TRY(repair_build_settings(prefix, plan));
+  return repair_scripts(prefix);
+}
+
+}  // namespace gpuready::install

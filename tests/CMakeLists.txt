@@ -1,0 +1,40 @@
+if(GPUREADY_HOST_HEADERS)
+  set(INSTALL_GTEST OFF)
+  set(BUILD_GMOCK OFF)
+  add_subdirectory(/usr/src/googletest googletest EXCLUDE_FROM_ALL SYSTEM)
+else()
+  find_package(GTest REQUIRED)
+endif()
+
+# A library in build/PRESET/FOLDER, under the file name that it has on each system.
+function(add_mock target source folder linux_name windows_name)
+  add_library(${target} SHARED mock/${source})
+  target_link_libraries(${target} PRIVATE project_options)
+  set_target_properties(${target} PROPERTIES PREFIX "" SUFFIX ""
+    OUTPUT_NAME $<IF:$<BOOL:${WIN32}>,${windows_name},${linux_name}>
+    LIBRARY_OUTPUT_DIRECTORY ${PROJECT_BINARY_DIR}/${folder}
+    RUNTIME_OUTPUT_DIRECTORY ${PROJECT_BINARY_DIR}/${folder}
+    SKIP_BUILD_RPATH ON WINDOWS_EXPORT_ALL_SYMBOLS ON)
+endfunction()
+
+add_mock(mock_cuda driver.cpp mock-driver libcuda.so.1 nvcuda.dll)
+add_mock(mock_nvml driver.cpp mock-driver libnvidia-ml.so.1 nvml.dll)
+add_mock(leaf leaf.cpp fixtures libleaf.so.1 leaf.dll)
+add_mock(branch branch.cpp fixtures libbranch.so.1 branch.dll)
+target_link_libraries(branch PRIVATE leaf)
+if(MINGW)
+  add_mock(wine_prng wine_prng.cpp wine unused bcryptprimitives.dll)
+endif()
+
+add_executable(test_child mock/child.cpp)
+target_link_libraries(test_child PRIVATE gpuready_os)
+
+file(GLOB sources CONFIGURE_DEPENDS unit/*.cpp)
+if(NOT WIN32)
+  list(APPEND sources unit/posix/linux_files_test.cpp)
+endif()
+add_executable(unit_tests ${sources})
+target_link_libraries(unit_tests PRIVATE gpuready_cli GTest::gtest_main)
+# The tests are many lines that run once: optimising them only slows the build.
+target_compile_options(unit_tests PRIVATE $<$<NOT:$<BOOL:${MSVC}>>:-O0>)
+add_test(NAME unit COMMAND unit_tests)

@@ -1,0 +1,23 @@
+// The program that the process tests run. Its first argument says what to do.
+
+#include <thread>
+
+#include "os/platform.hpp"
+#include "os/terminal.hpp"
+
+int main(int argc, char** argv) {
+  using namespace gpuready;
+  const Strings arguments = os::arguments(argc, argv);
+  const std::string& job = arguments.at(0);
+  if (job == "echo")
+    os::write(os::Stream::output, join({arguments.begin() + 1, arguments.end()}, "|"));
+  if (job == "variable")
+    os::write(os::Stream::output, os::Environment::of_this_process().text(arguments.at(1)));
+  if (job == "sleep") std::this_thread::sleep_for(std::chrono::minutes(5));
+  if (job == "crash") __builtin_trap();
+  for (int i = 0; job == "flood" && i < 5000; ++i) {
+    os::write(os::Stream::output, std::string(999, 'o') + '\n');
+    os::write(os::Stream::error, "error\r\n");
+  }
+  return job == "fail" ? 7 : 0;
+}

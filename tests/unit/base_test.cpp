@@ -1,0 +1,103 @@
+#include "base/encoding.hpp"
+#include "base/quoting.hpp"
+#include "base/sha256.hpp"
+#include "base/value.hpp"
+#include "support.hpp"
+
+namespace gpuready {
+namespace {
+
+using namespace std::string_literals;
+
+TEST(Version, ComparesNumbersAndKeepsLeadingZeros) {
+  EXPECT_LT(v("2.9"), v("2.10"));
+  EXPECT_EQ(v("2.10"), v("2.10.0"));
+  EXPECT_EQ(v("450.80.02").str(), "450.80.02");
+  EXPECT_TRUE(v("2.10.1").starts_with(v("2.10")));
+  EXPECT_FALSE(v("2.10.1").starts_with(v("2.1")));
+  EXPECT_FALSE(v("2.10.1").starts_with(v("2.10.0")));
+}
+
+TEST(Version, RefusesWhatIsNotDottedNumbers) {
+  for (const char* text : {"", "2.", ".2", "2.x", "-1", "1.2.3.4.5", "99999999999", " 2"}) {
+    EXPECT_FALSE(Version::parse(text)) << text;
+  }
+}
+
+TEST(VersionRange, HoldsEveryPatchOfItsLastSeries) {
+  const VersionRange range = VersionRange::parse("2.5-2.10").value();
+  EXPECT_TRUE(range.contains(v("2.10.9")));
+  EXPECT_FALSE(range.contains(v("2.11")));
+  EXPECT_FALSE(range.contains(v("2.4.4")));
+  EXPECT_TRUE(VersionRange::parse("9.11-")->contains(v("10.0")));
+  EXPECT_FALSE(VersionRange::parse("1.12.0")->contains(v("1.12.2")));
+}
+
+TEST(Message, LeavesBracesInArgumentsAlone) {
+  EXPECT_EQ(say("{} of {}", "{}{0}", say("{} GPUs", 2)).str(), "{}{0} of 2 GPUs");
+}
+
+TEST(Text, HidesCredentialsInEveryUrl) {
+  EXPECT_EQ(hide_credentials("a https://me:p@ss@host/x@y and http://token@h"),
+            "a https://***@host/x@y and http://***@h");
+  EXPECT_EQ(hide_credentials("https://host/a@b me@host"), "https://host/a@b me@host");
+}
+
+TEST(Text, FormatsSizes) {
+  EXPECT_EQ(format_bytes(640 * mebibyte), "640 MiB");
+  EXPECT_EQ(format_bytes(4096 * mebibyte), "4 GiB");
+  EXPECT_EQ(format_bytes(1434 * mebibyte), "1.4 GiB");
+}
+
+TEST(Encoding, ReadsWhatNotepadAndPowerShellSave) {
+  EXPECT_EQ(decode_text("\xEF\xBB\xBF{中"), "{中");
+  EXPECT_EQ(decode_text("\xFF\xFE{\0\x2D\x4E\x3D\xD8\x00\xDE"s), "{中😀");
+  EXPECT_EQ(decode_text("\xFE\xFF\0{\x4E\x2D"s), "{中");
+  EXPECT_EQ(decode_text("{\0}\0"s), "{}");
+}
+
+TEST(Encoding, KeepsEscapeCodesAndBadBytesFromTheTerminal) {
+  EXPECT_EQ(printable("\033[31mred\033[0m\a\r中\xFF"), "red中\uFFFD");
+  EXPECT_EQ(printable("\xC2\x9B"
+                      "2J"),
+            "2J");
+}
+
+TEST(Encoding, CountsChineseCharactersAsTwoColumns) {
+  EXPECT_EQ(display_width("a中"), 3U);
+  EXPECT_EQ(truncate_to_width("a中文", 4), "a中");
+}
+
+TEST(Sha256, MatchesTheStandardsExamples) {
+  EXPECT_EQ(sha256("abc"), "ba7816bf8f01cfea414140de5dae2223b00361a396177a9cb410ff61f20015ad");
+  EXPECT_EQ(sha256("abcdbcdecdefdefgefghfghighijhijkijkljklmklmnlmnomnopnopq"),
+            "248d6a61d20638b8e5c026930c3e6039a33ce45964ff2167f6ecedd419db06c1");
+  EXPECT_EQ(sha256(std::string(1000000, 'a')),
+            "cdc76e5c9914fb9281a1c7e284d73e67f1809a48a497200e046d39ccc7112cd0");
+}
+
+TEST(Json, KeepsOrderAndTypes) {
+  const std::string text = "{\"b\":[1,2.5,true,null],\"a\":\"中\"}\n";
+  EXPECT_EQ(to_json_text(parse_json(text).value(), false), text);
+}
+
+TEST(Json, ReplacesBytesThatAreNotUtf8) { EXPECT_EQ(to_json_text("\xFF", false), "\"\uFFFD\"\n"); }
+
+TEST(Json, RefusesBadDocumentsWithTheCause) {
+  EXPECT_TRUE(mentions(error_of(parse_json("{\"a\":")), "not valid JSON"));
+  EXPECT_TRUE(mentions(error_of(parse_json("1e999")), "too large"));
+  EXPECT_TRUE(mentions(error_of(parse_json(std::string(100000, '[') + std::string(100000, ']'))),
+                       "nested"));
+}
+
+TEST(Quoting, SpellsAPathForEachShell) {
+  EXPECT_EQ(quote("/plain/path-1.0", Shell::posix), "/plain/path-1.0");
+  EXPECT_EQ(quote("it's $x", Shell::posix), R"('it'\''s $x')");
+  EXPECT_EQ(quote(R"(it's\)", Shell::fish), R"('it\'s\\')");
+  EXPECT_EQ(quote(R"(C:\a&b 5%)", Shell::cmd), R"("C:\a&b 5"^%"")");
+  EXPECT_EQ(command_line({R"(C:\it's\a.ps1)", "-x"}, Shell::powershell),
+            R"(& 'C:\it''s\a.ps1' -x)");
+}
+
+}  // namespace
+}  // namespace gpuready

@@ -1,0 +1,167 @@
+#include "install/installer_settings.hpp"
+#include "install/layout.hpp"
+#include "install/libraries.hpp"
+#include "install/removal.hpp"
+#include "machines.hpp"
+
+namespace gpuready::install {
+namespace {
+
+class Install : public InFolder {
+ protected:
+  static Plan plan_for(const Wishes& wishes) {
+    return *planned(machine(Os::linux, "none", "none"), wishes).plan;
+  }
+  Home home() const { return Home(path("home")); }
+
+  Result<Target> choose(const Wishes& wishes, std::optional<std::string> name = {},
+                        std::optional<std::string> prefix = {}) const {
+    return choose_target(home(), {std::move(name), std::move(prefix), wishes, {}},
+                         plan_for(wishes));
+  }
+
+  /// Leaves what a run that got as far as `done` would have left.
+  Target made(const Wishes& wishes, const std::vector<Action>& done,
+              std::optional<std::string> name = {}) const {
+    Target target = choose(wishes, std::move(name)).value();
+    target.manifest.done = done;
+    EXPECT_TRUE(os::write_file(target.python(), ""));
+    if (has(done, Action::write_files)) target.manifest.state = State::proven;
+    EXPECT_TRUE(save_manifest(target.prefix, target.manifest));
+    EXPECT_TRUE(home().remember(target.manifest.name, target.prefix));
+    return target;
+  }
+
+  Target finished(const Wishes& wishes, std::optional<std::string> name = {}) const {
+    return made(wishes, actions_for(plan_for(wishes)), std::move(name));
+  }
+
+  static void add_package(const Target& target, const std::string& folder) {
+    EXPECT_TRUE(os::make_folders(
+        os::join_path(target.prefix, layout::site_packages(target.manifest.plan) + "/" + folder)));
+  }
+};
+
+TEST_F(Install, UnnamedEnvironmentsLiveSideBySide) {
+  EXPECT_EQ(finished(wish("2.10")).manifest.name, "tf2.10-cpu");
+  EXPECT_EQ(choose(wish("2.10"))->manifest.name, "tf2.10-cpu");
+  EXPECT_EQ(choose(wish("2.10", "3.8"))->manifest.name, "tf2.10-cpu-2");
+  EXPECT_EQ(choose(wish("2.9"))->manifest.name, "tf2.9-cpu");
+}
+
+TEST_F(Install, AFinishedEnvironmentIsKeptAndNeverReplaced) {
+  finished(wish("2.10"), "work");
+  EXPECT_EQ(choose({}, "work")->manifest.plan.tensorflow, v("2.10.1"));
+  EXPECT_TRUE(mentions(error_of(choose(wish("2.9"), "work")), "already holds TensorFlow 2.10.1"));
+  EXPECT_TRUE(mentions(error_of(choose({}, "work", path("elsewhere"))),
+                       "already an environment called work"));
+}
+
+TEST_F(Install, SomeoneElsesFolderIsRefused) {
+  put("project/thesis.ipynb");
+  EXPECT_TRUE(mentions(error_of(choose({}, {}, path("project"))), "gpuready did not make"));
+  EXPECT_TRUE(mentions(error_of(choose({}, {}, path("project/thesis.ipynb"))), "is a file"));
+}
+
+TEST_F(Install, NamesCannotLeaveTheirFolder) {
+  for (const char* name :
+       {"", "..", "../x", "a/b", "a\\b", "CON", "com1.txt", "x.", " x", "a\033[2J"}) {
+    EXPECT_FALSE(check_name(name)) << name;
+  }
+  for (const char* name : {"tf2.10", "深度学习", "my env", "a&b", "-x", "console"})
+    EXPECT_TRUE(check_name(name)) << name;
+}
+
+TEST_F(Install, ADollarIsRefusedOnlyWherePythonWouldExpandIt) {
+  EXPECT_TRUE(mentions(error_of(choose(wish("2.4"), {}, path("a$HOME"))), "because of the \"$\""));
+  EXPECT_TRUE(choose(wish("2.10"), {}, path("a$HOME")));
+}
+
+TEST_F(Install, AnInterruptedDownloadResumesAndAnInterruptedUnpackingStartsAfresh) {
+  const Target target = made(wish("2.10"), {Action::install_python});
+  EXPECT_EQ(actions_left(*choose(wish("2.10"))),
+            (std::vector{Action::install_packages, Action::write_files}));
+  add_package(target, "tensorflow");
+  EXPECT_EQ(actions_left(*choose(wish("2.10"))).front(), Action::install_python);
+}
+
+TEST_F(Install, AFinishedEnvironmentNeedsOnlyWhatHasGoneMissing) {
+  const Target target = finished(wish("2.10"));
+  EXPECT_EQ(actions_left(target).front(), Action::install_packages);
+  for (const char* folder :
+       {"tensorflow_cpu-2.10.1.dist-info", "numpy-1.26.4.dist-info", "protobuf-3.19.6.dist-info"}) {
+    add_package(target, folder);
+  }
+  EXPECT_TRUE(actions_left(target).empty());
+}
+
+TEST_F(Install, TooLittleDiskIsRefusedUnlessTheCacheHoldsThePackages) {
+  const Target target = choose({}).value();
+  EXPECT_TRUE(check_disk(target, std::nullopt));
+  EXPECT_TRUE(mentions(error_of(check_disk(target, 500 * mebibyte)), "500 MiB is free"));
+  ASSERT_TRUE(os::write_file(cached_marker(target.manifest), ""));
+  EXPECT_TRUE(check_disk(target, 500 * mebibyte));
+}
+
+TEST_F(Install, RemovingKeepsTheUsersOwnFiles) {
+  const Target target = finished({}, "work");
+  put("home/envs/work/notebook.ipynb");
+  EXPECT_EQ(remove_environment(home(), *home().installation("work")).value(),
+            Strings{"notebook.ipynb"});
+  EXPECT_FALSE(os::exists(target.python()));
+  EXPECT_TRUE(home().installations().empty());
+}
+
+TEST_F(Install, AFolderThatIsNoLongerOursIsOnlyForgotten) {
+  put("other/lib/precious");
+  ASSERT_TRUE(home().remember("old", path("other")));
+  EXPECT_TRUE(remove_environment(home(), *home().installation("old")));
+  EXPECT_TRUE(os::exists(path("other/lib/precious")));
+}
+
+TEST_F(Install, AManifestFromANewerReleaseIsLeftAlone) {
+  put("new/.gpuready/manifest.json", R"({"gpuready": "manifest", "format": 2})");
+  EXPECT_TRUE(mentions(error_of(choose({}, {}, path("new"))), "a newer gpuready wrote it"));
+}
+
+TEST_F(Install, ALockCannotSmuggleInOptionsOrUrls) {
+  for (const char* entry :
+       {"--index-url==x", "x @ http://h/x.whl", "../x==1", "numpy", "numpy>=1"}) {
+    ASSERT_TRUE(save_lock(path("lock"), {plan_for({}), {}, {"tensorflow-cpu==2.22.0", entry}, ""}));
+    EXPECT_TRUE(mentions(error_of(load_lock(path("lock"))), "not a package with an exact version"))
+        << entry;
+  }
+}
+
+TEST_F(Install, LibrariesAreListedAfterThoseThatTheyNeed) {
+  Plan plan = plan_for({});
+  plan.libraries = {library_name("branch"), library_name("leaf")};
+  const std::string branch = layout::conda_libraries() + "/" + library_name("branch");
+  const std::string leaf = layout::conda_libraries() + "/" + library_name("leaf");
+  put(branch, fixture_library("branch"));
+  EXPECT_TRUE(
+      mentions(error_of(find_libraries(path(), plan)), "do not hold " + library_name("leaf")));
+  put(leaf, fixture_library("leaf").substr(0, 2000));
+  EXPECT_TRUE(mentions(error_of(find_libraries(path(), plan)), "cut short"));
+  put(leaf, fixture_library("leaf"));
+  EXPECT_EQ(find_libraries(path(), plan).value(), (Strings{leaf, branch}));
+}
+
+TEST_F(Install, UvIsGivenPipsMirrorUnlessItHasItsOwn) {
+  put("pip.ini",
+      "\xEF\xBB\xBF[global]\r\n# mine\r\nindex-url = https://mirror.example/simple\r\n"
+      "extra-index-url =\r\n  https://a.example\r\n  https://b.example\r\n[list]\r\nindex-url = "
+      "no\r\n");
+  os::Environment user;
+  user.set("PIP_CONFIG_FILE", path("pip.ini"));
+  const auto setting = [&](const char* name) {
+    return installer_environment(user, *choose({}), path("tmp")).text(name);
+  };
+  EXPECT_EQ(setting("UV_DEFAULT_INDEX"), "https://mirror.example/simple");
+  EXPECT_EQ(setting("UV_EXTRA_INDEX_URL"), "https://a.example https://b.example");
+  user.set("UV_INDEX_URL", "https://own.example");
+  EXPECT_EQ(setting("UV_DEFAULT_INDEX"), "");
+}
+
+}  // namespace
+}  // namespace gpuready::install

@@ -1,0 +1,197 @@
+#include "machines.hpp"
+
+namespace gpuready {
+namespace {
+
+std::string brief(const Plan& plan) {
+  std::string text =
+      plan.pins[0] + " " + std::string(name_of(plan.route)) + " py" + plan.python.str();
+  return plan.cuda ? text + " cuda" + plan.cuda->str() + " cudnn" + plan.cudnn->str() : text;
+}
+
+std::string brief(const Planning& planning) {
+  return planning.plan ? brief(*planning.plan) : "impossible";
+}
+
+std::string reasons(const Planning& planning) {
+  std::string text;
+  for (const Message& reason : planning.reasons) text += reason.str() + '\n';
+  for (const Message& warning : planning.warnings) text += warning.str() + '\n';
+  return text;
+}
+
+std::string offers(const std::vector<Alternative>& alternatives) {
+  std::string text;
+  for (const Alternative& other : alternatives)
+    text += brief(other.plan) + ": " + other.needs.str() + '\n';
+  return text;
+}
+
+std::string newest() { return catalog::embedded().wheels.front().version.str(); }
+
+TEST(Planner, AnOldLaptopOnWindowsGetsTheLastNativeRelease) {
+  for (const char* gpu : {"GTX 1050", "GTX 850M"}) {
+    const Planning planning = planned(machine(Os::windows, gpu, "456.71"));
+    EXPECT_EQ(brief(planning), "tensorflow==2.10.1 wheels py3.10 cuda11.8 cudnn8.9");
+    EXPECT_TRUE(has(planning.plan->pins, "numpy<2"));
+    EXPECT_TRUE(mentions(reasons(planning), "minor-version compatibility"));
+    EXPECT_EQ(brief(planned(machine(Os::windows, gpu, "456.71"), wish("2.4.0"))),
+              "tensorflow==2.4.0 conda py3.8 cuda11.0 cudnn8.0");
+  }
+}
+
+TEST(Planner, AnOldDriverGetsCuda10AndIsToldWhatANewerUnlocks) {
+  const Planning planning = planned(machine(Os::windows, "GTX 1050", "419.67"));
+  EXPECT_EQ(brief(planning), "tensorflow==2.3.4 conda py3.8 cuda10.1 cudnn7.6");
+  EXPECT_TRUE(mentions(offers(planning.alternatives),
+                       "2.10.1 wheels py3.10 cuda11.8 cudnn8.9: NVIDIA driver 452.39"));
+}
+
+TEST(Planner, ABuildWithNeitherCodeNorPtxForTheGpuIsPassedOver) {
+  const Planning planning = planned(machine(Os::windows, "GTX 850M", "419.67"));
+  EXPECT_EQ(planning.plan->tensorflow, v("2.2.3"));
+  EXPECT_TRUE(planning.plan->compiles_ptx);
+}
+
+TEST(Planner, Cuda9NeedsTheSystemRoute) {
+  EXPECT_EQ(brief(planned(machine(Os::windows, "GTX 1050", "580"), wish("1.12.0", "3.5"))),
+            "tensorflow-gpu==1.12.0 system py3.5 cuda9.0 cudnn7.6");
+}
+
+TEST(Planner, AnImpossiblePythonIsOfferedTheNearest) {
+  for (const char* gpu : {"none", "GTX 1050"}) {
+    const Planning planning = planned(machine(Os::windows, gpu, "580"), wish("1.9.0", "3.7"));
+    EXPECT_EQ(brief(planning), "impossible");
+    EXPECT_EQ(planning.alternatives.at(0).needs.str(), "Python 3.6");
+  }
+}
+
+TEST(Planner, ARecentGpuOnWindowsStaysNativeAndIsOfferedWsl) {
+  const Planning planning = planned(machine(Os::windows, "RTX 4060", "566"));
+  EXPECT_EQ(brief(planning), "tensorflow==2.10.1 wheels py3.10 cuda11.8 cudnn8.9");
+  EXPECT_TRUE(mentions(offers(planning.alternatives), newest() + " wsl"));
+}
+
+TEST(Planner, AGpuWithoutADriverIsNeverGivenTheCpuSilently) {
+  const Planning planning = planned(machine(Os::linux, "GTX 1050", "none"));
+  EXPECT_EQ(brief(planning), "impossible");
+  EXPECT_TRUE(
+      mentions(reasons(planning), "driver 525.60.13 or newer (580 is the last branch for Pascal"));
+  EXPECT_EQ(planned(machine(Os::linux, "GTX 1050", "none"), wish("", "", Route::cpu)).plan->route,
+            Route::cpu);
+}
+
+TEST(Planner, ANewTensorflowOrPythonOnWindowsGoesThroughWsl) {
+  EXPECT_EQ(brief(planned(machine(Os::windows, "RTX 3060", "566"), wish("2.16"))),
+            "tensorflow==2.16.2 wsl py3.12 cuda12.3 cudnn8.9");
+  EXPECT_EQ(planned(machine(Os::windows, "RTX 3060", "566"), wish("", "3.12")).plan->route,
+            Route::wsl);
+}
+
+TEST(Planner, WslNeedsPascalAndARecentWindows) {
+  const Planning maxwell = planned(machine(Os::windows, "GTX 850M", "566"), wish("2.16"));
+  EXPECT_EQ(brief(maxwell), "impossible");
+  EXPECT_TRUE(mentions(reasons(maxwell), "Pascal"));
+  Snapshot old = machine(Os::windows, "RTX 5090", "580");
+  old.system.windows_build = 18363;
+  EXPECT_TRUE(mentions(reasons(planned(old, wish("2.21"))), "build 19044"));
+}
+
+TEST(Planner, Tensorflow1CannotUseAmpere) {
+  const Planning planning = planned(machine(Os::linux, "RTX 3060", "580"), wish("1.15"));
+  EXPECT_EQ(brief(planning), "impossible");
+  EXPECT_TRUE(mentions(reasons(planning), "CUDA 10.0, which is too old"));
+  EXPECT_EQ(planning.alternatives.at(0).plan.tensorflow, v("2.4.4"));
+}
+
+TEST(Planner, LinuxGetsTheNewestFromWheels) {
+  EXPECT_TRUE(
+      mentions(brief(planned(machine(Os::linux, "RTX 4090", "580"))), newest() + " wheels"));
+  EXPECT_TRUE(
+      mentions(brief(planned(machine(Os::wsl, "RTX 4090", "566.36"))), newest() + " wheels"));
+}
+
+TEST(Planner, PascalStaysOnCudnn910) {
+  const Planning planning = planned(machine(Os::linux, "GTX 1080", "580"));
+  EXPECT_TRUE(mentions(brief(planning), "cuda12.9 cudnn9.10"));
+  EXPECT_TRUE(has(planning.plan->pins, "nvidia-cudnn-cu12==9.10.2.21"));
+  EXPECT_TRUE(mentions(reasons(planning), "9.11 and later have dropped Pascal"));
+}
+
+TEST(Planner, BlackwellNeedsWslAndStartsSlowly) {
+  const Planning planning = planned(machine(Os::windows, "RTX 5090", "580"));
+  EXPECT_EQ(planning.plan->route, Route::wsl);
+  EXPECT_GE(planning.plan->tensorflow, v("2.21"));
+  EXPECT_TRUE(mentions(reasons(planning), "first start will be slow"));
+  EXPECT_EQ(brief(planned(machine(Os::linux, "RTX 5090", "580"), wish("2.20"))), "impossible");
+}
+
+TEST(Planner, Driver470GetsCuda11) {
+  for (const char* gpu : {"T4", "K80"}) {
+    EXPECT_EQ(brief(planned(machine(Os::linux, gpu, "470"))),
+              "tensorflow==2.14.1 wheels py3.11 cuda11.8 cudnn8.7");
+  }
+  EXPECT_EQ(brief(planned(machine(Os::windows, "GTX 780", "475.14"))),
+            "tensorflow==2.10.1 conda py3.10 cuda11.2 cudnn8.1");
+  EXPECT_TRUE(mentions(reasons(planned(machine(Os::linux, "K80", "580"))), "no longer supports"));
+}
+
+TEST(Planner, WithoutAUsableGpuItSaysSoAndNamesOtherWays) {
+  for (const auto& [os, gpu, words] : {std::tuple(Os::linux, "Radeon RX 6800", "ROCm"),
+                                       std::tuple(Os::windows, "Radeon RX 580", "DirectML"),
+                                       std::tuple(Os::windows, "Intel Arc A770", "DirectML"),
+                                       std::tuple(Os::windows, "GTX 580", "Fermi"),
+                                       std::tuple(Os::linux, "none", "no NVIDIA GPU")}) {
+    const Planning planning = planned(machine(os, gpu, "none"));
+    EXPECT_TRUE(mentions(brief(planning), "tensorflow-cpu==" + newest() + " cpu"));
+    EXPECT_TRUE(mentions(reasons(planning), words));
+  }
+}
+
+TEST(Planner, TheProcessorAndGlibcLimitTheRelease) {
+  Snapshot limited = machine(Os::linux, "none", "none");
+  limited.system.glibc = v("2.17");
+  EXPECT_EQ(planned(limited).plan->tensorflow, v("2.20.0"));
+  limited.system.avx = false;
+  EXPECT_EQ(brief(planned(limited)), "tensorflow==1.5.1 cpu py3.6");
+  limited.system.glibc = v("2.12");
+  EXPECT_EQ(brief(planned(limited)), "impossible");
+}
+
+TEST(Planner, ArmHasOnlyCpuBuilds) {
+  Snapshot arm = machine(Os::linux, "GH200", "580");
+  arm.system.architecture = "aarch64";
+  EXPECT_TRUE(mentions(reasons(planned(arm)), "Arm"));
+  EXPECT_TRUE(mentions(offers(planned(arm).alternatives), "tensorflow==" + newest() + " cpu"));
+}
+
+TEST(Planner, OfSeveralGpusItPlansForTheNewest) {
+  Snapshot mixed = machine(Os::linux, "GTX 750", "580");
+  append(mixed.gpus, machine(Os::linux, "RTX 3090", "580").gpus);
+  EXPECT_EQ(planned(mixed).plan->tensorflow, v(newest()));
+  EXPECT_TRUE(mentions(reasons(planned(mixed)), "GTX 750 is too old for this plan"));
+}
+
+TEST(Planner, ADriverKnownOnlyByItsCudaIsEnough) {
+  Snapshot known = machine(Os::linux, "T4", "470");
+  known.driver.version.reset();
+  EXPECT_EQ(planned(known).plan->tensorflow, v("2.14.1"));
+}
+
+TEST(Planner, AnUnknownReleaseIsSaidToBeSo) {
+  EXPECT_TRUE(
+      mentions(reasons(planned(machine(Os::linux, "T4", "580"), wish("3.0"))), "not known yet"));
+  EXPECT_TRUE(mentions(reasons(planned(machine(Os::linux, "T4", "580"), wish("2.16.0"))),
+                       "There is no TensorFlow 2.16.0"));
+}
+
+TEST(Planner, AfterAFailedProofComeAnOlderReleaseAndThenTheCpu) {
+  const Snapshot laptop = machine(Os::windows, "GTX 1050", "456.71");
+  const auto next = plan::plans_after(catalog::embedded(), laptop, *planned(laptop).plan);
+  ASSERT_EQ(next.size(), 2U);
+  EXPECT_EQ(next[0].arguments, (Strings{"--tensorflow", "2.9.3"}));
+  EXPECT_EQ(next[1].plan.route, Route::cpu);
+}
+
+}  // namespace
+}  // namespace gpuready
