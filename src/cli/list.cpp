@@ -1,5 +1,5 @@
 #include "cli/commands.hpp"
-#include "install/home.hpp"
+#include "install/activation.hpp"
 #include "ui/plan_view.hpp"
 
 namespace gpuready::cli {
@@ -36,6 +36,7 @@ Result<ExitCode> run_list(Context& context, const Options& /*options*/) {
         Value::object({{"name", one.name},
                        {"prefix", one.prefix},
                        {"python", manifest ? os::join_path(one.prefix, manifest->python) : Value()},
+                       {"activate", install::activation_command(one.prefix, context.out.shell())},
                        {"state", manifest ? name_of(manifest->state) : "missing"},
                        {"plan", manifest ? to_json(manifest->plan) : Value()}}));
     if (!context.as_json) show(context.out, one);

@@ -9,7 +9,7 @@ namespace {
 using catalog::Catalog;
 
 Answer search_in_wsl(const Catalog& catalog, Query query) {
-  if (auto obstacle = wsl_obstacle(catalog, query.system, *query.gpu)) {
+  if (auto obstacle = wsl_obstacle(catalog, *query.gpu)) {
     return {std::nullopt, Obstacle{Obstacle::Stage::gpu, *obstacle}};
   }
   const bool from_windows = query.system.os == Os::windows;

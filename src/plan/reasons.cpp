@@ -143,6 +143,13 @@ Messages gpu_warnings(const Catalog& catalog, const Snapshot& machine, const Cho
           say("The {} is too old for this plan, which is made for the newest GPU.", gpu.name));
     }
   }
+  const auto& build = machine.system.windows_build;
+  if (plan.route == Route::wsl && build && *build < catalog.wsl.windows_build) {
+    warnings.push_back(
+        say("Run Windows Update first: WSL2 can use a GPU from Windows 10 build {}, and this is "
+            "build {}.",
+            catalog.wsl.windows_build, *build));
+  }
   if (machine.hidden_by) {
     warnings.push_back(say(
         "CUDA_VISIBLE_DEVICES is \"{}\", which hides every GPU. Unset it, or the proof will fail.",
@@ -184,18 +191,12 @@ Messages how_to_get_a_driver(const Catalog& catalog, const Query& query, const D
           say("Then restart the computer and run gpuready setup again.")};
 }
 
-std::optional<Message> wsl_obstacle(const Catalog& catalog, const System& system, const Gpu& gpu) {
+std::optional<Message> wsl_obstacle(const Catalog& catalog, const Gpu& gpu) {
   if (gpu.capability && *gpu.capability < catalog.wsl.capability) {
     return say(
         "On Windows, TensorFlow after 2.10 needs WSL2 for the GPU, and WSL2 needs a Pascal GPU "
         "(GTX 10 series) or newer. The {} is older.",
         gpu.name);
-  }
-  if (system.windows_build && *system.windows_build < catalog.wsl.windows_build) {
-    return say(
-        "This needs WSL2, whose GPU support starts with Windows 10 build {}. This is build {}: run "
-        "Windows Update.",
-        catalog.wsl.windows_build, *system.windows_build);
   }
   return std::nullopt;
 }

@@ -27,7 +27,6 @@ Messages how_to_get_a_driver(const catalog::Catalog& catalog, const Query& query
                              const DriverNeed* need);
 
 /// No value if this GPU can be used inside WSL2.
-std::optional<Message> wsl_obstacle(const catalog::Catalog& catalog, const System& system,
-                                    const Gpu& gpu);
+std::optional<Message> wsl_obstacle(const catalog::Catalog& catalog, const Gpu& gpu);
 
 }  // namespace gpuready::plan

@@ -11,8 +11,6 @@
 #include <cstdint>
 #include <cstdio>
 #include <cstdlib>
-#include <cstring>
-#include <sstream>
 #include <string>
 #include <thread>
 #include <vector>
@@ -34,13 +32,18 @@ std::string setting(const char* name, const char* otherwise) {
   return value != nullptr ? value : otherwise;
 }
 
+// Without streams: their locale does not work beside the other C++ runtime in TensorFlow's process.
 std::vector<Gpu> gpus() {
-  std::istringstream text(setting("MOCK_GPUS", "NVIDIA GeForce RTX 4090:8.9:24564"));
+  std::string rest = setting("MOCK_GPUS", "NVIDIA GeForce RTX 4090:8.9:24564");
+  const auto take_until = [&](char mark) {
+    std::string field = rest.substr(0, rest.find(mark));
+    rest.erase(0, field.size() + 1);
+    return field;
+  };
   std::vector<Gpu> all;
-  char mark = 0;
-  for (Gpu gpu; std::getline(text, gpu.name, ':'); text >> mark) {
-    text >> gpu.major >> mark >> gpu.minor >> mark >> gpu.mib;
-    all.push_back(gpu);
+  while (!rest.empty()) {
+    all.push_back({take_until(':'), std::stoi(take_until('.')), std::stoi(take_until(':')),
+                   std::stoull(take_until(';'))});
   }
   return all;
 }
@@ -98,6 +101,8 @@ int cuDeviceGetAttribute(int* value, int attribute, int device) {
   constexpr int multiprocessors = 16;
   constexpr int major = 75;
   constexpr int minor = 76;
+  constexpr int first_optional_feature = 100;
+  if (attribute >= first_optional_feature) return give(value, 0);
   if (attribute == major) return give(value, gpu_at(device).major);
   if (attribute == minor) return give(value, gpu_at(device).minor);
   return give(value, attribute == warp_size || attribute == multiprocessors ? 32 : 1024);

@@ -1,0 +1,77 @@
+import functools
+import http.server
+import shutil
+import subprocess
+import threading
+
+import pytest
+from systems import Linux, Wine
+
+SYSTEMS = {"linux": Linux, "windows": Wine}
+
+
+def pytest_addoption(parser):
+    parser.addoption("--full", action="store_true", help="also run the tests marked full")
+
+
+def pytest_collection_modifyitems(config, items):
+    if not config.getoption("--full"):
+        left_out = [item for item in items if "full" in item.keywords]
+        config.hook.pytest_deselected(items=left_out)
+        items[:] = [item for item in items if item not in left_out]
+
+
+@pytest.fixture(scope="session", autouse=True)
+def wine_server():
+    """Without a server that stays, every Windows program would start Wine anew."""
+    variables = Wine(None).bare_variables()
+    quiet = {"stdout": subprocess.DEVNULL, "stderr": subprocess.DEVNULL, "env": variables}
+    subprocess.run([shutil.which("wineserver"), "--persistent"], **quiet)
+    subprocess.run([shutil.which("wine"), "wineboot"], check=True, **quiet)
+    yield
+    subprocess.run([shutil.which("wineserver"), "--kill"], **quiet)
+
+
+@pytest.fixture(scope="session")
+def space(tmp_path_factory, request):
+    """Room for environments. Tests that install share a cache, so each package comes once."""
+    folder = tmp_path_factory.mktemp("space")
+    needed = 50 if request.config.getoption("--full") else 12
+    assert shutil.disk_usage(folder).free > needed << 30, f"these tests need {needed} GiB of disk"
+    yield folder
+    shutil.rmtree(folder)
+
+
+@pytest.fixture(scope="session")
+def linux(space):
+    return Linux(space / "linux")
+
+
+@pytest.fixture(scope="session")
+def wine(space):
+    return Wine(space / "windows")
+
+
+@pytest.fixture(params=["linux", "wine"])
+def system(request):
+    return request.getfixturevalue(request.param)
+
+
+@pytest.fixture(params=SYSTEMS)
+def fresh(request, tmp_path):
+    """A system on which gpuready has never run."""
+    yield SYSTEMS[request.param](tmp_path / "home")
+    shutil.rmtree(tmp_path)
+
+
+@pytest.fixture
+def server(tmp_path):
+    """Serves the folder `server.folder` on loopback at `server.url`."""
+    folder = tmp_path / "served"
+    folder.mkdir()
+    handler = functools.partial(http.server.SimpleHTTPRequestHandler, directory=folder)
+    with http.server.ThreadingHTTPServer(("127.0.0.1", 0), handler) as running:
+        running.folder, running.url = folder, f"http://127.0.0.1:{running.server_port}"
+        threading.Thread(target=running.serve_forever, daemon=True).start()
+        yield running
+        running.shutdown()

@@ -1,0 +1,143 @@
+"""Runs the two real builds as a user would: one natively, one under Wine."""
+
+import json
+import os
+import shutil
+import subprocess
+from dataclasses import dataclass
+from pathlib import Path
+
+BUILD = Path(__file__).resolve().parents[2] / "build"
+
+GTX_1050 = {"MOCK_GPUS": "GeForce GTX 1050:6.1:4096", "MOCK_DRIVER": "456.71", "MOCK_CUDA": "11010"}
+RTX_4090 = {"MOCK_GPUS": "NVIDIA GeForce RTX 4090:8.9:24564"}
+
+
+@dataclass
+class Run:
+    code: int
+    out: str
+    err: str
+
+    @property
+    def json(self):
+        document = json.loads(self.out)
+        assert document["schema"] == 1
+        return document
+
+    @property
+    def steps(self):
+        return {step["id"]: step for step in self.json["steps"]}
+
+
+class Linux:
+    name = "linux"
+    launcher = ()
+    program = BUILD / "linux/gpuready"
+    wheel_tag = "manylinux_2_17_x86_64"
+
+    def __init__(self, home):
+        self.home = home
+
+    def path(self, path):
+        """A path as programs on this system spell it."""
+        return str(path)
+
+    def host_path(self, path):
+        return Path(path)
+
+    def search_path(self, *folders):
+        return {"LD_LIBRARY_PATH": ":".join(map(str, folders))}
+
+    def with_driver(self, gpu, *more_folders):
+        return {**gpu, **self.search_path(BUILD / self.name / "mock-driver", *more_folders)}
+
+    def without_installers(self, folder):
+        """Variables under which there is no micromamba, uv or Python to be found."""
+        folder.mkdir(exist_ok=True)
+        (folder / "curl").symlink_to(shutil.which("curl"))
+        return {"PATH": str(folder)}
+
+    def bare_variables(self):
+        return {}
+
+    def variables(self):
+        ignored = ("VIRTUAL_ENV", "CONDA_PREFIX", "PYTHONDONTWRITEBYTECODE", "LD_LIBRARY_PATH")
+        inherited = {name: value for name, value in os.environ.items() if name not in ignored}
+        return {**inherited, **self.bare_variables(), "GPUREADY_HOME": self.path(self.home)}
+
+    def start(self, *command, env):
+        return subprocess.Popen(
+            [*self.launcher, *map(str, command)],
+            env=env,
+            stdin=subprocess.DEVNULL,
+            stdout=subprocess.PIPE,
+            stderr=subprocess.PIPE,
+            encoding="utf-8",
+            errors="replace",
+        )
+
+    def execute(self, *command, env):
+        with self.start(*command, env=env) as process:
+            try:
+                out, err = process.communicate(timeout=1800)
+            finally:
+                process.kill()
+        return Run(process.returncode, out, err)
+
+    def run(self, *arguments, env=None):
+        arguments = [self.path(word) if isinstance(word, Path) else word for word in arguments]
+        return self.execute(self.program, *arguments, env={**self.variables(), **(env or {})})
+
+    def setup(self, *arguments, env=None):
+        return self.run("setup", "--yes", "--json", *arguments, env=env)
+
+    def python(self, python, code, env=None):
+        """Starts Python as an IDE does: by its path, unactivated, with next to no variables."""
+        variables = {**self.bare_variables(), **(env or {})}
+        return self.execute(self.host_path(python), "-c", code, env=variables)
+
+    def state_of(self, name):
+        listed = self.run("list", "--json").json["environments"]
+        return next((one["state"] for one in listed if one["name"] == name), None)
+
+
+class Wine(Linux):
+    name = "windows"
+    launcher = (shutil.which("wine"),)
+    program = BUILD / "windows/gpuready.exe"
+    wheel_tag = "win_amd64"
+    tools = BUILD / "wine/tools"
+
+    def path(self, path):
+        return "Z:" + str(path).replace("/", "\\")
+
+    def host_path(self, path):
+        return Path(path.removeprefix("Z:").replace("\\", "/"))
+
+    def search_path(self, *folders):
+        return {"WINEPATH": ";".join(map(self.path, (*folders, self.tools)))}
+
+    def without_installers(self, folder):
+        return {"WINEPATH": ""}
+
+    def bare_variables(self):
+        return {
+            "WINEPREFIX": str(BUILD / "wine/prefix"),
+            "WINEDEBUG": "-all",
+            "WINEDLLOVERRIDES": "ucrtbase,msvcp140,vcruntime140,vcruntime140_1=n,b;winedbg.exe=d",
+            "HOME": os.environ["HOME"],
+            "LANG": "C.UTF-8",
+            **self.search_path(),
+        }
+
+
+def assert_trained_on_cpu(run):
+    assert run.code == 0, run.out + run.err
+    assert run.json["verdict"] == "cpu-only"
+    assert {step["status"] for step in run.json["steps"]} == {"pass"}
+    assert abs(run.steps["house-price"]["value"] - 14) < 0.15
+
+
+def snapshot_of(folder):
+    return {path: path.lstat().st_mtime_ns for path in folder.rglob("*") if not path.is_dir()}

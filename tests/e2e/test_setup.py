@@ -1,0 +1,209 @@
+"""The main job with real installers and real TensorFlow, on the CPU."""
+
+import functools
+import json
+import shutil
+import signal
+import subprocess
+import sys
+from pathlib import Path
+
+import pytest
+from systems import RTX_4090, Linux, assert_trained_on_cpu, snapshot_of
+
+# Under Wine each proof takes half a minute.
+wine_in_full_tier = pytest.mark.parametrize(
+    "system", ["linux", pytest.param("wine", marks=pytest.mark.full)], indirect=True
+)
+
+PRINT_PREFIX = "import sys; print(ascii(sys.prefix))"
+
+
+@pytest.fixture
+def made(system, space):
+    return make_once(system, space)
+
+
+@functools.cache
+def make_once(system, space):
+    """TensorFlow 2.10.1 in a folder whose name is as awkward as the system allows."""
+    awkward = "我的 环境 & 'a'" + (' "b" $HOME `c`' if system.name == "linux" else "")
+    run = system.setup("main", "--tensorflow", "2.10", "--prefix", space / awkward / system.name)
+    assert_trained_on_cpu(run)
+    return run.json["environment"]
+
+
+def test_with_no_wishes_the_newest_tensorflow_trains(linux):
+    run = linux.run("setup", "--yes")
+    assert run.code == 0, run.out + run.err
+    assert "There is no NVIDIA GPU" in run.out and "x = 7 predicts 14.0" in run.out
+    assert f"{linux.home}/envs/tf2." in run.out
+
+
+def test_tensorflow_1_trains(linux):
+    run = linux.setup("--tensorflow", "1.15")
+    assert_trained_on_cpu(run)
+    assert run.json["plan"]["python"] == "3.7"
+
+
+def test_a_second_run_changes_nothing_and_need_not_ask(system, made):
+    prefix = system.host_path(made["prefix"])
+    before = snapshot_of(prefix), snapshot_of(system.home)
+    run = system.run("setup", "main", "--json")
+    assert_trained_on_cpu(run)
+    assert run.json["actions"] == []
+    assert (snapshot_of(prefix), snapshot_of(system.home)) == before
+    assert system.state_of("main") == "proven"
+
+
+@wine_in_full_tier
+def test_verify_fails_on_the_cpu_when_a_gpu_is_required(system, made):
+    run = system.run("verify", "--json", "--require-gpu", "--python", made["python"])
+    assert run.code == 1 and run.json["verdict"] == "cpu-only"
+    assert run.json["findings"][0]["id"] == "cpu-only-build"
+    assert run.steps["matmul"]["status"] == "fail"
+
+
+def test_activation_puts_python_and_pip_on_path(system, made, tmp_path):
+    if system.name == "windows":
+        (tmp_path / "try.bat").write_text(f'call "%ACTIVATE%"\npython -c "{PRINT_PREFIX}"\npip -V\n')
+        variables = {**system.variables(), "ACTIVATE": made["activate"].strip('"')}
+        outputs = [system.execute("cmd", "/c", system.path(tmp_path / "try.bat"), env=variables).out]
+    else:
+        outputs = []
+        for shell in ("dash", "bash", "fish", "tcsh"):
+            command = activation_as_printed_to(system, shell, tmp_path)
+            script = f'{command}\npython -c "{PRINT_PREFIX}"\npip -V\ndeactivate\necho "after:$PATH"\n'
+            (tmp_path / "script").write_text(script)
+            run = system.execute(shutil.which(shell), tmp_path / "script", env=system.variables())
+            assert "我的" not in run.out.split("after:")[1], run.err
+            outputs.append(run.out)
+    for output in outputs:
+        assert ascii(made["prefix"]) in output and "(python 3.10)" in output
+
+
+def activation_as_printed_to(system, shell, folder):
+    """gpuready spells the command for the shell that started it."""
+    (folder / "ask").write_text(f"{system.program} list --json\ntrue\n")
+    run = system.execute(shutil.which(shell), folder / "ask", env=system.variables())
+    return next(one["activate"] for one in run.json["environments"] if one["name"] == "main")
+
+
+@wine_in_full_tier
+def test_a_lock_makes_the_same_environment_and_remove_takes_it_away(system, made, tmp_path):
+    original = json.loads(system.host_path(made["lock"]).read_text())
+    # An older package than the resolver would pick shows that the lock decides.
+    original["pip"] = [pin if "termcolor" not in pin else "termcolor==2.4.0" for pin in original["pip"]]
+    (tmp_path / "saved.lock").write_text(json.dumps(original), encoding="utf-16")
+    run = system.setup("copy", "--lock", tmp_path / "saved.lock")
+    assert_trained_on_cpu(run)
+    copy = json.loads(system.host_path(run.json["environment"]["lock"]).read_text())
+    assert (copy["conda"], copy["pip"]) == (original["conda"], original["pip"])
+
+    prefix = system.host_path(run.json["environment"]["prefix"])
+    assert system.run("remove", "copy").code == 2 and prefix.exists()
+    assert system.run("remove", "copy", "--yes").code == 0
+    assert not prefix.exists() and system.state_of("copy") is None
+
+
+def test_packages_in_the_users_own_folder_do_not_leak_in(system, made, tmp_path):
+    folder = "lib/python3.10" if system.name == "linux" else "Python310"
+    (tmp_path / folder / "site-packages").mkdir(parents=True)
+    (tmp_path / folder / "site-packages/numpy.py").write_text("__version__ = 'leaked'")
+    variables = {"PYTHONUSERBASE": system.path(tmp_path)}
+    run = system.python(made["python"], "import numpy; print(numpy.__version__)", variables)
+    assert run.out.startswith("1.")
+
+
+@wine_in_full_tier
+def test_a_failed_download_leaves_nothing_that_looks_whole_and_resumes(system, made, server):
+    arguments = ("resumed", "--tensorflow", "2.10")
+    index = server.url.replace("//", "//me:secret@")
+    failed = system.setup(*arguments, env={"PIP_INDEX_URL": index})
+    assert failed.code == 1 and "resume" in failed.json["error"]["hint"]
+    assert system.state_of("resumed") == "incomplete"
+    log = (system.home / "envs/resumed/.gpuready/setup.log").read_text(encoding="utf-8")
+    assert "secret" not in failed.out + failed.err + log
+    python = made["python"].replace(made["prefix"], system.path(system.home / "envs/resumed"))
+    assert "did not finish this environment" in system.python(python, "import tensorflow").err
+
+    resumed = system.setup(*arguments)
+    assert_trained_on_cpu(resumed)
+    assert resumed.json["actions"][0]["id"] == "install-packages"
+    assert system.run("remove", "resumed", "--yes").code == 0
+
+
+@pytest.mark.parametrize("how", [signal.SIGINT, signal.SIGKILL])
+def test_a_stopped_run_leaves_no_child_and_the_next_recovers(linux, how):
+    name = f"stopped-{how.name}"
+    command = (linux.program, "setup", name, "--yes", "--verbose", "--tensorflow", "2.10")
+    with linux.start(*command, env=linux.variables()) as process:
+        assert any("Linking" in line or "Resolved" in line for line in process.stderr)
+        process.send_signal(signal.SIGSTOP)
+        rival = linux.setup(name, "--tensorflow", "2.10")
+        process.send_signal(how)
+        process.send_signal(signal.SIGCONT)
+        process.communicate()
+    assert "Another gpuready" in rival.json["error"]["message"]
+    assert subprocess.run(["pgrep", "-f", f"envs/{name}"]).returncode == 1
+    assert linux.state_of(name) == "incomplete"
+    assert_trained_on_cpu(linux.setup(name, "--tensorflow", "2.10"))
+    assert linux.run("remove", name, "--yes").code == 0
+
+
+def test_a_python_without_tensorflow_is_said_to_have_none(tmp_path):
+    run = Linux(tmp_path).run("verify", "--json", "--python", sys.executable)
+    assert run.code == 1 and run.json["findings"][0]["id"] == "tensorflow-not-installed"
+    assert run.steps["convolution"]["status"] == "skip"
+
+
+@pytest.mark.parametrize("system", ["linux"], indirect=True)
+def test_verify_goes_on_after_a_step_that_crashes(system, made, tmp_path):
+    (tmp_path / "sitecustomize.py").write_text(
+        "import os, sys\n"
+        "write = sys.stdout.write\n"
+        "class Crashing:\n"
+        "    flush = sys.stdout.flush\n"
+        "    def write(self, text):\n"
+        "        if '\"end\": \"matmul\"' in text:\n"
+        "            os.abort()\n"
+        "        write(text)\n"
+        "sys.stdout = Crashing()\n"
+    )
+    run = system.run("verify", "main", "--json", env={"PYTHONPATH": str(tmp_path)})
+    assert [step["status"] for step in run.json["steps"]] == ["pass", "pass", "fail", "pass", "pass"]
+    assert "SIGABRT" in run.json["findings"][0]["message"]
+
+
+@pytest.mark.full
+def test_on_another_drive_nothing_large_stays_at_home(tmp_path):
+    drive = Path("/dev/shm") / tmp_path.name
+    drive.mkdir()
+    try:
+        system = Linux(tmp_path / "home")
+        (tmp_path / "tmp").mkdir()
+        elsewhere = {name: str(tmp_path / "tmp") for name in ("TMPDIR", "UV_CACHE_DIR", "HOME")}
+        assert_trained_on_cpu(system.setup("--prefix", drive / "tf", env=elsewhere))
+        assert sum(path.stat().st_size for path in snapshot_of(tmp_path)) < 1 << 20
+        assert (drive / ".gpuready-cache/uv").is_dir()
+        assert system.run("remove", "tf", "--cache", "--yes").code == 0
+        assert list(drive.iterdir()) == []
+    finally:
+        shutil.rmtree(drive)
+
+
+@pytest.mark.full
+def test_a_wheel_from_disk_is_installed_and_locked(system, tmp_path):
+    download = ["download", "-q", "--no-deps", "--python-version", "3.9", "-d", tmp_path]
+    platform = ["--platform", system.wheel_tag, "tensorflow-cpu==2.9.3"]
+    subprocess.run([sys.executable, "-m", "pip", *download, *platform], check=True)
+    wheel = next(tmp_path.glob("*.whl"))
+    run = system.setup("from-disk", "--wheel", wheel, env=system.with_driver(RTX_4090))
+    assert_trained_on_cpu(run)
+    assert "CPU-only build" in run.json["reasons"][0]
+
+    with wheel.open("ab") as file:
+        file.write(b"changed")
+    refused = system.setup("again", "--lock", run.json["environment"]["lock"])
+    assert refused.code == 2 and "not the wheel" in refused.json["error"]["message"]
+    wheel.unlink()
