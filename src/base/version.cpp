@@ -22,6 +22,12 @@ std::optional<Version> Version::parse(std::string_view text) {
   return version;
 }
 
+std::optional<Version> Version::parse_start(std::string_view text) {
+  text = text.substr(0, text.find_first_not_of("0123456789."));
+  if (text.ends_with('.')) text.remove_suffix(1);
+  return parse(text);
+}
+
 Version Version::first(std::size_t count) const {
   Version result = *this;
   result.size_ = std::min(count, size_);

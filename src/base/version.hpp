@@ -19,6 +19,8 @@ class Version {
   Version(std::initializer_list<int> parts);
 
   static std::optional<Version> parse(std::string_view text);
+  /// Ignores what follows the numbers: 2.22.0 of "2.22.0rc1" or "2.22.0.post1".
+  static std::optional<Version> parse_start(std::string_view text);
 
   std::size_t size() const { return size_; }
   int operator[](std::size_t index) const { return parts_.at(index); }

@@ -75,7 +75,11 @@ Driver Catalog::newest_driver(const Gpu& gpu, Os os) const {
   Driver driver;
   driver.state = DriverState::working;
   if (const GpuFamily* family = retired_family(gpu)) {
-    driver.version = family->last_driver;
+    // A laptop GPU of that age has an M after its number: 920M.
+    const auto is_mobile = [](char a, char b) { return is_digit(a) && b == 'M'; };
+    const bool on_laptop = std::ranges::adjacent_find(gpu.name, is_mobile) != gpu.name.end();
+    if (on_laptop && os != Os::linux) driver.version = family->last_windows_laptop_driver;
+    if (!driver.version) driver.version = family->last_driver;
     driver.cuda = cuda_of_driver(*driver.version, os);
   }
   return driver;

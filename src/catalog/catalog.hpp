@@ -70,6 +70,7 @@ struct GpuFamily {
   ComputeCapability capability;
   Version first_cuda;
   std::optional<Version> last_driver;
+  std::optional<Version> last_windows_laptop_driver;
   Strings models;
 };
 

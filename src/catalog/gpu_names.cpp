@@ -36,9 +36,15 @@ struct Model {
   Strings short_keys;
 };
 
-std::vector<Model> all_models(const Catalog& catalog) {
+/// All models, or those of one architecture if the typed words name it.
+std::vector<Model> models_for(const Catalog& catalog, const Strings& typed) {
+  const auto is_named = [&](const GpuFamily& family) {
+    return has(typed, lower(family.architecture));
+  };
+  const bool narrowed = std::ranges::any_of(catalog.families, is_named);
   std::vector<Model> models;
   for (const GpuFamily& family : catalog.families) {
+    if (narrowed && !is_named(family)) continue;
     for (const std::string& name : family.models) {
       Strings keys = {""};
       for (const std::string& word : words_in(name.substr(0, name.find('(')))) {
@@ -96,7 +102,8 @@ Matches nearest(const std::vector<Model>& models, const std::string& key) {
   std::stable_sort(ranked.begin(), ranked.end(),
                    [](const auto& a, const auto& b) { return a.first < b.first; });
   Matches result;
-  for (std::size_t i = 0; i < most_suggestions; ++i) result.push_back(ranked.at(i).second);
+  for (std::size_t i = 0; i < std::min(most_suggestions, ranked.size()); ++i)
+    result.push_back(ranked.at(i).second);
   return result;
 }
 
@@ -136,11 +143,15 @@ Result<std::optional<Gpu>> find_gpu(const Catalog& catalog, std::string_view typ
   if (const auto capability = typed_capability(typed, key)) {
     return Gpu{Vendor::nvidia, "NVIDIA GPU", capability, {}};
   }
-  if (const auto vendor = other_vendor(typed_words)) {
+  // "RTX 4060 Laptop GPU (Intel i7)" is NVIDIA's.
+  const auto is_typed = [&](std::string_view word) { return contains(lower(typed), word); };
+  const bool is_nvidia =
+      std::ranges::any_of(words("nvidia", "geforce", "quadro", "rtx", "gtx"), is_typed);
+  if (const auto vendor = other_vendor(typed_words); vendor && !is_nvidia) {
     return Gpu{*vendor, std::string(trim(typed)), {}, {}};
   }
 
-  const std::vector<Model> models = all_models(catalog);
+  const std::vector<Model> models = models_for(catalog, typed_words);
   Matches matches = matching_run(models, typed_words);
   if (matches.empty()) matches = matching_without_ending(models, key);
   if (matches.empty()) {

@@ -31,6 +31,7 @@ void read_wheels(const Value& file, Catalog& catalog) {
                   field.at(2).version(),
                   bytes(field.at(3)),
                   bytes(field.at(4)),
+                  {},
                   {}};
       for (const std::string_view python : split(field.at(1).text(), ' ')) {
         wheel.pythons.push_back(Version::parse(python).value());
@@ -98,6 +99,7 @@ void read_gpus(const Value& file, Catalog& catalog) {
   for (const Value& row : file["family"].items()) {
     catalog.families.push_back({row["architecture"].text(), version(row["capability"]),
                                 version(row["first_cuda"]), row["last_driver"].version(),
+                                row["last_windows_laptop_driver"].version(),
                                 row["models"].texts()});
   }
 }

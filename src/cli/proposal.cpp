@@ -15,7 +15,7 @@ Result<Snapshot> read_snapshot(const Context& context, const Options& options) {
 }
 
 bool can_be_carried_out(const Plan& plan) {
-  return plan.route != Route::wsl && plan.route != Route::system &&
+  return !plan.needs_work_by_hand() &&
          (plan.platform == WheelPlatform::windows) == os::platform().is_windows;
 }
 
@@ -42,8 +42,13 @@ Result<Proposal> make_proposal(const Context& context, const Options& options) {
   TRY_SET(const install::Home home, install::Home::find(context.environment));
   TRY_SET(proposal.target, install::choose_target(home, request, *planning.plan));
   const install::Manifest& manifest = proposal.target->manifest;
-  if (manifest.plan.tensorflow != planning.plan->tensorflow) {
-    planning.reasons = {say("The environment {} already holds this TensorFlow.", manifest.name)};
+  if (manifest.plan.tensorflow != planning.plan->tensorflow ||
+      manifest.plan.route != planning.plan->route) {
+    planning = {{},
+                {say("The environment {} was set up with this plan. A new one would get {}.",
+                     manifest.name, ui::summary_of(*planning.plan))},
+                {},
+                {}};
   }
   planning.plan = manifest.plan;
   proposal.actions = install::actions_left(*proposal.target);
@@ -68,11 +73,18 @@ Strings command_for_same_machine(const std::string& command, const Options& opti
 }
 
 void show_proposal(const ui::Console& console, const Proposal& proposal, const Options& options) {
-  ui::show_planning(console, proposal.machine, proposal.planning,
-                    proposal.target ? proposal.target->prefix : "", options.verbose);
+  ui::Placement placement;
+  if (const auto& target = proposal.target) {
+    placement = {target->prefix, proposal.actions.empty(),
+                 os::exists(install::cached_marker(target->manifest))};
+  }
+  ui::show_planning(console, proposal.machine, proposal.planning, placement, options.verbose);
   const bool planning_only = options.command == Options::Command::plan;
   Strings command = command_for_same_machine(planning_only ? "plan" : "setup", options);
-  if (options.prefix) append(command, {"--prefix", *options.prefix});
+  const bool place_is_free = !proposal.target || !proposal.target->exists;
+  if (options.name && place_is_free) command.insert(command.begin() + 2, *options.name);
+  if (options.prefix)
+    append(command, {"--prefix", place_is_free ? *options.prefix : placement.prefix + "-2"});
   ui::show_alternatives(console, say("Other plans:"), proposal.planning.alternatives, command);
 }
 

@@ -12,8 +12,10 @@ Result<> remove_named(Context& context, const Options& options, const install::H
   context.json.add("removed",
                    Value::object({{"name", one.name}, {"prefix", one.prefix}, {"kept", kept}}));
   if (context.as_json) return {};
-  context.out.paragraph(say("Removed {}.", one.name));
-  if (!kept.empty()) {
+  context.out.paragraph(one.manifest ? say("Removed {}.", one.name)
+                                     : say("Forgot {}. There is no environment in {} to remove.",
+                                           one.name, one.prefix));
+  if (one.manifest && !kept.empty()) {
     context.out.paragraph(
         say("These were not made by gpuready, and stay in {}: {}", one.prefix, join(kept, ", ")));
   }

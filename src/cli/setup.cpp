@@ -69,6 +69,13 @@ void show_how_to_use(const ui::Console& console, const install::Target& target) 
   console.verbatim(os::join_path(target.prefix, install::layout::lock));
 }
 
+/// The failed environment is kept, so the next goes beside it.
+Strings next_setup(const Proposal& proposal, const Options& options) {
+  Strings command = command_for_same_machine("setup", options);
+  if (options.prefix) append(command, {"--prefix", proposal.target->prefix + "-2"});
+  return command;
+}
+
 void show_what_next(const ui::Console& console, const Proposal& proposal, const Options& options) {
   const std::string& name = proposal.target->manifest.name;
   console.blank();
@@ -76,10 +83,8 @@ void show_what_next(const ui::Console& console, const Proposal& proposal, const 
       "The environment {} is kept, marked as unproven. To check it again, or to remove it:", name));
   console.command({"gpuready", "setup", name});
   console.command({"gpuready", "remove", name});
-  Strings command = command_for_same_machine("setup", options);
-  if (options.prefix) append(command, {"--prefix", proposal.target->prefix + "-2"});
   ui::show_alternatives(console, say("The next plans to try:"), proposal.planning.alternatives,
-                        command);
+                        next_setup(proposal, options));
 }
 
 /// Installs what is left and proves it, as the only run on this prefix.
@@ -131,7 +136,7 @@ Result<ExitCode> run_setup(Context& context, const Options& options) {
     Fix& fix = proof->findings.front().fix;
     fix = {say("Try the next plan."), {}};
     for (const Alternative& next : proposal.planning.alternatives) {
-      append(fix.commands.emplace_back(command_for_same_machine("setup", options)), next.arguments);
+      append(fix.commands.emplace_back(next_setup(proposal, options)), next.arguments);
     }
   }
   add_to_json(proposal, context.json);

@@ -26,8 +26,9 @@ Result<> write_record(const std::string& file, std::string_view kind, const std:
   return os::write_file(file, to_json_text(json));
 }
 
-std::string key_of(const std::string& path) {
-  return sha256(os::platform().ignores_case ? lower(path) : path).substr(0, 16);
+/// The same for any two spellings of a name or path.
+std::string key_of(const std::string& text) {
+  return sha256(os::platform().ignores_case ? lower(text) : text).substr(0, 16);
 }
 
 }  // namespace
@@ -67,7 +68,10 @@ std::vector<Installation> Home::installations() const {
 std::optional<Installation> Home::installation(const std::string& name) const {
   const auto prefix = read_record(record_file(name), "name");
   if (!prefix) return std::nullopt;
-  return Installation{name, *prefix, load_manifest(*prefix).value_or(std::nullopt)};
+  const auto manifest = load_manifest(*prefix).value_or(std::nullopt);
+  // The folder was deleted by hand, and another environment has been made there since.
+  if (manifest && key_of(manifest->name) != key_of(name)) return std::nullopt;
+  return Installation{name, *prefix, manifest};
 }
 
 Result<Installation> Home::require(const std::string& name) const {

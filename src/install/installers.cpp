@@ -98,7 +98,10 @@ Result<> install_packages(Workshop& workshop, const Target& target,
     const auto uv = get_uv(workshop, {target.python()});
     if (uv) {
       arguments.insert(arguments.begin(), {*uv, "pip", "install", "--python", target.python()});
-      return workshop.run(say("uv"), arguments);
+      TRY(workshop.run(say("uv"), arguments));
+      // Only a cache of our own is sure to be still there next time.
+      if (!os::is_within(workshop.environment().text("UV_CACHE_DIR"), workshop.cache())) return {};
+      return os::write_file(cached_marker(target.manifest), "");
     }
     TRY(os::check_interrupt());
     workshop.progress().note(

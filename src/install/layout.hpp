@@ -12,6 +12,8 @@ namespace gpuready::install::layout {
 inline constexpr const char* own_folder = ".gpuready";
 inline constexpr const char* manifest = ".gpuready/manifest.json";
 inline constexpr const char* log = ".gpuready/setup.log";
+/// The lock that the user gave, for a later run to resume with.
+inline constexpr const char* given_lock = ".gpuready/given.lock";
 inline constexpr const char* temporary = ".gpuready/tmp";
 /// Shaped like a toolkit, with only what XLA needs: bin/ptxas and nvvm/libdevice.
 inline constexpr const char* cuda_folder = ".gpuready/cuda";

@@ -77,6 +77,18 @@ Strings installed_packages(const std::string& prefix, const Manifest& manifest) 
   return pins;
 }
 
+bool meets_pin(const Strings& installed, std::string_view pin) {
+  const auto version_in = [](std::string_view text) {
+    return Version::parse_start(text.substr(text.find_last_of("<=") + 1));
+  };
+  const std::string* found = find_first(
+      installed, [&](const std::string& one) { return package_name(one) == package_name(pin); });
+  if (found == nullptr) return false;
+  const auto have = version_in(*found);
+  const auto limit = version_in(pin);
+  return contains(pin, "==") ? have == limit : contains(pin, "<=") ? have <= limit : have < limit;
+}
+
 Result<Lock> lock_environment(const std::string& prefix, const Manifest& manifest) {
   Lock lock{manifest.plan, conda_packages(prefix), installed_packages(prefix, manifest), {}};
   if (!manifest.plan.wheel_file.empty()) {

@@ -28,6 +28,8 @@ std::string digest_of(const Lock& lock);
 Strings package_entries(const std::string& prefix, const Plan& plan);
 /// "name==version" for each package that pip or uv put in the environment.
 Strings installed_packages(const std::string& prefix, const Manifest& manifest);
+/// Whether those packages satisfy one of a plan's pins, which use "==", "<=" or "<".
+bool meets_pin(const Strings& installed, std::string_view pin);
 /// The name in a requirement, spelled as the index compares names.
 std::string package_name(std::string_view requirement);
 

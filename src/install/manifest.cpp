@@ -17,7 +17,7 @@ Result<Manifest> manifest_from_json(const Value& json) {
   }
   return Manifest{
       json["name"].text(),       named<State>(json["state"].text()).value_or(State::incomplete),
-      std::move(plan),           json["lock_digest"].text(),
+      std::move(plan),           json["source_digest"].text(),
       json["cache"].text(),      done,
       json["python"].text(),     json["base_packages"].texts(),
       json["libraries"].texts(), json["entries"].texts()};
@@ -41,7 +41,7 @@ Result<> save_manifest(const std::string& prefix, const Manifest& manifest) {
   json.add("name", manifest.name);
   json.add("state", name_of(manifest.state));
   json.add("plan", to_json(manifest.plan));
-  json.add("lock_digest", manifest.lock_digest);
+  json.add("source_digest", manifest.source_digest);
   json.add("cache", manifest.cache);
   json.add("done", done);
   json.add("python", manifest.python);

@@ -17,8 +17,8 @@ struct Manifest {
   std::string name;
   State state = State::incomplete;
   Plan plan;
-  /// Identifies the lock that the environment was made from, if any.
-  std::string lock_digest;
+  /// Identifies the lock or the wheel file that the environment was made from, if any.
+  std::string source_digest;
   /// The folder with the installers' downloads; an absolute path.
   std::string cache;
   std::vector<Action> done;
@@ -27,7 +27,7 @@ struct Manifest {
   Strings base_packages;
   /// The hook loads these, in this order, when TensorFlow is imported.
   Strings libraries;
-  /// The top-level files and folders that setup made.
+  /// The top-level files and folders that setup made. Empty while an installer is at work.
   Strings entries;
 };
 

@@ -3,10 +3,7 @@
 #include "install/layout.hpp"
 
 namespace gpuready::install {
-namespace {
 
-/// Whether installers make such an entry. The manifest cannot list what an interrupted installer
-/// wrote, or what pip added later.
 bool is_installers_entry(const std::string& entry) {
   const std::string name = lower(entry);
   const auto ends = [&](std::string_view end) { return name.ends_with(end); };
@@ -18,19 +15,12 @@ bool is_installers_entry(const std::string& entry) {
          std::ranges::any_of(words(".dll", ".pdb", "-linux-gnu"), ends);
 }
 
-}  // namespace
-
 Result<Strings> remove_contents(const std::string& prefix, const Manifest& manifest) {
   Strings kept;
   for (const std::string& entry : os::names_in(prefix)) {
     if (entry == layout::own_folder) continue;
-    // Once Python is in, only pip adds entries, and only these.
-    const bool ours =
-        manifest.entries.empty()
-            ? is_installers_entry(entry)
-            : has(manifest.entries, entry) ||
-                  has(words("etc", "include", "Include", "share", layout::lock), entry);
-    if (ours) {
+    if (manifest.entries.empty() ? is_installers_entry(entry)
+                                 : has(manifest.entries, entry) || entry == layout::lock) {
       TRY(os::remove_tree(os::join_path(prefix, entry)));
     } else {
       kept.push_back(entry);

@@ -6,6 +6,10 @@
 
 namespace gpuready::install {
 
+/// Whether installers make a top-level entry of this name. It stands in for the manifest's list
+/// after a run that was killed while an installer worked.
+bool is_installers_entry(const std::string& entry);
+
 /// Removes what setup made in the prefix, except gpuready's own folder. Gives the names of what it
 /// left because the user put it there.
 Result<Strings> remove_contents(const std::string& prefix, const Manifest& manifest);

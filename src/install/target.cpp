@@ -11,21 +11,17 @@ namespace {
 constexpr std::uint64_t unshared_bytes = 200 * mebibyte;
 
 std::string digest_of(const Request& request) {
-  return request.lock ? digest_of(*request.lock) : "";
+  if (request.lock) return digest_of(*request.lock);
+  return request.wishes.wheel ? request.wishes.wheel->digest : "";
 }
 
-bool is_acceptable(const std::string& prefix, const Manifest& manifest, const Request& request,
-                   const Plan& plan) {
-  if (request.lock && manifest.lock_digest != digest_of(request)) {
+bool is_acceptable(const std::string& prefix, const Manifest& manifest, const Request& request) {
+  if (const std::string digest = digest_of(request);
+      !digest.empty() && manifest.source_digest != digest) {
     const auto own = load_lock(os::join_path(prefix, layout::lock));
-    if (!own || digest_of(*own) != digest_of(request)) return false;
+    if (!own || digest_of(*own) != digest) return false;
   }
-  return manifest.plan.device() == plan.device() && satisfies(manifest.plan, request.wishes);
-}
-
-bool is_same_plan(const Plan& a, const Plan& b) {
-  return a.pins == b.pins && a.conda == b.conda && a.wheel_file == b.wheel_file &&
-         (a.python == b.python || has(b.other_pythons, a.python));
+  return satisfies(manifest.plan, request.wishes);
 }
 
 bool is_vacant(const std::string& prefix) {
@@ -88,9 +84,18 @@ Result<Target> target_at(const Home& home, const std::string& name, const std::s
                 say("Nothing was changed. Give a new or an empty folder."));
   }
   if (existing) {
-    const bool acceptable = is_acceptable(prefix, *existing, request, plan);
     const bool finished = existing->state != State::incomplete;
-    if (acceptable && (finished || is_same_plan(existing->plan, plan))) {
+    if (finished && !os::exists(os::join_path(prefix, existing->python))) {
+      return fail(
+          say("The environment {} has lost its Python, {}.", existing->name,
+              os::join_path(prefix, existing->python)),
+          say("Nothing was changed. A virus scanner may have taken it. To start afresh, remove the "
+              "environment with: gpuready remove"));
+    }
+    // An unfinished install goes on as it began, unless this gpuready has better pins for it.
+    const bool outdated = !finished && existing->plan.tensorflow == plan.tensorflow &&
+                          existing->plan.route == plan.route && existing->plan.pins != plan.pins;
+    if (is_acceptable(prefix, *existing, request) && !outdated) {
       target.manifest = *existing;
       target.manifest.name = name;
       return target;
@@ -106,7 +111,7 @@ Result<Target> target_at(const Home& home, const std::string& name, const std::s
   }
   target.manifest.name = name;
   target.manifest.plan = plan;
-  target.manifest.lock_digest = digest_of(request);
+  target.manifest.source_digest = digest_of(request);
   target.manifest.cache = choose_cache(home, prefix);
   target.manifest.python = layout::conda_python();
   return target;
@@ -152,8 +157,16 @@ std::string prefix_for_name(const Home& home, const std::string& name) {
 Result<Target> choose_target(const Home& home, const Request& request, const Plan& plan) {
   if (request.name) TRY(check_name(*request.name));
   if (request.prefix) return target_for_prefix(home, request, plan);
-  if (request.name)
+  if (request.name) {
+    const auto known = home.installation(*request.name);
+    if (known && known->prefix != home.default_prefix(known->name) &&
+        !os::exists(os::parent_path(known->prefix))) {
+      return fail(
+          say("The environment {} is in {}, which is not there now.", known->name, known->prefix),
+          say("Connect its drive, or forget the environment with: gpuready remove"));
+    }
     return target_at(home, *request.name, prefix_for_name(home, *request.name), request, plan);
+  }
   // Without a name, environments live side by side: tf2.10, tf2.10-2, and so on.
   for (int number = 1;; ++number) {
     const std::string name = numbered(default_name(plan), number);
@@ -161,7 +174,7 @@ Result<Target> choose_target(const Home& home, const Request& request, const Pla
     const auto existing = load_manifest(prefix).value_or(std::nullopt);
     if (is_vacant(prefix) ||
         (existing && existing->plan.tensorflow == plan.tensorflow &&
-         existing->plan.route == plan.route && is_acceptable(prefix, *existing, request, plan))) {
+         existing->plan.route == plan.route && is_acceptable(prefix, *existing, request))) {
       return target_at(home, name, prefix, request, plan);
     }
   }
@@ -170,24 +183,18 @@ Result<Target> choose_target(const Home& home, const Request& request, const Pla
 std::vector<Action> actions_left(const Target& target) {
   const Manifest& manifest = target.manifest;
   std::vector<Action> actions = actions_for(manifest.plan);
-  if (!os::exists(target.python())) return actions;
-  if (manifest.state == State::incomplete) {
+  if (manifest.state != State::incomplete) {
+    const Strings installed = installed_packages(target.prefix, manifest);
+    const auto is_met = [&](const std::string& pin) { return meets_pin(installed, pin); };
+    if (!std::ranges::all_of(manifest.plan.pins, is_met))
+      return {actions.begin() + 1, actions.end()};
+  } else if (!os::exists(target.python()) ||
+             (!has(manifest.done, Action::install_packages) &&
+              package_entries(target.prefix, manifest.plan) != manifest.base_packages)) {
     // An installer that was stopped while it unpacked leaves packages that only look whole.
-    if (!has(manifest.done, Action::install_packages) &&
-        package_entries(target.prefix, manifest.plan) != manifest.base_packages) {
-      return actions;
-    }
-    std::erase_if(actions, [&](Action action) { return has(manifest.done, action); });
     return actions;
   }
-  Strings installed;
-  for (const std::string& pin : installed_packages(target.prefix, manifest))
-    installed.push_back(package_name(pin));
-  const auto is_installed = [&](const std::string& pin) {
-    return has(installed, package_name(pin));
-  };
-  if (std::all_of(manifest.plan.pins.begin(), manifest.plan.pins.end(), is_installed)) return {};
-  actions.erase(actions.begin());
+  std::erase_if(actions, [&](Action action) { return has(manifest.done, action); });
   return actions;
 }
 

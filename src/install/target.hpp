@@ -30,8 +30,8 @@ struct Target {
 /// that is not what the user asks for.
 Result<Target> choose_target(const Home& home, const Request& request, const Plan& plan);
 
-/// What is left to do: everything, the rest of an interrupted run, the packages that have gone
-/// missing since, or nothing.
+/// What is left to do: everything, the rest of an interrupted run, the pinned packages that have
+/// been removed or replaced since, or nothing.
 std::vector<Action> actions_left(const Target& target);
 
 /// Refuses if the work that is left will not fit in `free_bytes`.

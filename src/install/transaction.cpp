@@ -9,23 +9,56 @@
 namespace gpuready::install {
 namespace {
 
+/// Runs an installer, and then notes the top-level entries that it made, whether or not it failed.
+template <class Installer>
+Result<> noting_entries(Target& target, Installer installer) {
+  Strings users_own = os::names_in(target.prefix);
+  std::erase_if(users_own, [&](const std::string& entry) {
+    return entry == layout::own_folder || has(target.manifest.entries, entry);
+  });
+  Result<> result = installer();
+  target.manifest.entries = os::names_in(target.prefix);
+  std::erase_if(target.manifest.entries,
+                [&](const std::string& entry) { return has(users_own, entry); });
+  TRY(save_manifest(target.prefix, target.manifest));
+  return result;
+}
+
+Result<> start_afresh(Target& target) {
+  TRY_SET(const Strings users_own, remove_contents(target.prefix, target.manifest));
+  if (const std::string* clash = find_first(users_own, is_installers_entry)) {
+    return fail(say("{} was not made by gpuready, and the environment needs that name.",
+                    os::join_path(target.prefix, *clash)),
+                say("Move it elsewhere, then run the same command."));
+  }
+  target.manifest.entries.clear();
+  return save_manifest(target.prefix, target.manifest);
+}
+
+/// The lock that this run was given, or else the one that the environment was begun with.
+Result<std::optional<Lock>> lock_to_follow(const Target& target, const std::optional<Lock>& given) {
+  const std::string file = os::join_path(target.prefix, layout::given_lock);
+  if (given) {
+    TRY(save_lock(file, *given));
+    return given;
+  }
+  const auto kept = load_lock(file);
+  if (kept && digest_of(*kept) == target.manifest.source_digest) return *kept;
+  return std::nullopt;
+}
+
 Result<> carry_out(Action action, Workshop& workshop, Target& target,
                    const std::optional<Lock>& lock) {
   Manifest& manifest = target.manifest;
   switch (action) {
-    case Action::install_python: {
-      TRY_SET(const Strings users_own, remove_contents(target.prefix, manifest));
-      TRY(install_python(workshop, target, lock));
+    case Action::install_python:
+      TRY(start_afresh(target));
+      TRY(noting_entries(target, [&] { return install_python(workshop, target, lock); }));
       TRY(write_hook(target));
       manifest.base_packages = package_entries(target.prefix, manifest.plan);
-      manifest.entries = os::names_in(target.prefix);
-      std::erase_if(manifest.entries,
-                    [&](const std::string& entry) { return has(users_own, entry); });
       return {};
-    }
     case Action::install_packages:
-      TRY(install_packages(workshop, target, lock));
-      return os::write_file(cached_marker(manifest), "");
+      return noting_entries(target, [&] { return install_packages(workshop, target, lock); });
     case Action::link_libraries: {
       TRY_SET(manifest.libraries, find_libraries(target.prefix, manifest.plan));
       return link_compiler(target.prefix, manifest.plan);
@@ -41,22 +74,21 @@ Result<> carry_out(Action action, Workshop& workshop, Target& target,
 
 }  // namespace
 
-Result<> install(const Home& home, Target& target, const std::optional<Lock>& lock,
+Result<> install(const Home& home, Target& target, const std::optional<Lock>& given_lock,
                  const os::Environment& environment, Progress& progress) {
   const std::vector<Action> actions = actions_left(target);
   if (actions.empty()) return {};
   Manifest& manifest = target.manifest;
   std::erase_if(manifest.done, [&](Action action) { return has(actions, action); });
-  // Mending a finished environment must never lead to starting it afresh: the user's own packages
-  // are in it.
-  manifest.state = manifest.state == State::incomplete || has(actions, Action::install_python)
-                       ? State::incomplete
-                       : State::unproven;
+  // A finished environment that is being mended never becomes incomplete, which could lead to
+  // starting it afresh: the user's own packages are in it.
+  if (manifest.state == State::proven) manifest.state = State::unproven;
   TRY(save_manifest(target.prefix, manifest));
   TRY(home.remember(manifest.name, target.prefix));
   TRY(os::make_folders(manifest.cache));
   TRY(home.remember_cache(manifest.cache));
 
+  TRY_SET(const std::optional<Lock> lock, lock_to_follow(target, given_lock));
   TRY_SET(Workshop workshop, Workshop::open(home, target, environment, progress));
   for (const Action action : actions) {
     progress.begin(describe(action, manifest.plan));
@@ -72,8 +104,10 @@ Result<> install(const Home& home, Target& target, const std::optional<Lock>& lo
 
 Result<> record_proof(const Home& home, Target& target, bool passed) {
   TRY(home.remember(target.manifest.name, target.prefix));
-  const State state = passed ? State::proven : State::unproven;
-  if (std::exchange(target.manifest.state, state) == state) return {};
+  target.manifest.state = passed ? State::proven : State::unproven;
+  TRY_SET(const auto saved, load_manifest(target.prefix));
+  if (saved && saved->state == target.manifest.state && saved->name == target.manifest.name)
+    return {};
   return save_manifest(target.prefix, target.manifest);
 }
 

@@ -36,10 +36,7 @@ Result<Wheel> read_file_name(std::string_view name) {
   }
   Wheel wheel;
   wheel.package = package_name(parts[0]);
-  // 2.22.0rc1 and 2.10.1+avx belong with 2.22.0 and 2.10.1.
-  std::string_view release = parts[1].substr(0, parts[1].find_first_not_of("0123456789."));
-  if (release.ends_with('.')) release.remove_suffix(1);
-  const auto version = Version::parse(release);
+  const auto version = Version::parse_start(parts[1]);
   if (!has(words("tensorflow", "tensorflow-cpu", "tensorflow-gpu", "tensorflow-intel"),
            wheel.package) ||
       !version) {
@@ -62,7 +59,12 @@ Result<Wheel> read_file_name(std::string_view name) {
 Result<Wheel> read_wheel(const std::string& name, std::string_view bytes) {
   TRY_SET(Wheel wheel, read_file_name(name));
   TRY_SET(const auto members, binary::list_zip(bytes));
-  for (const binary::ZipMember& member : members) wheel.disk_bytes += member.size;
+  Sha256 digest;
+  for (const binary::ZipMember& member : members) {
+    wheel.disk_bytes += member.size;
+    digest.add(hex(member.checksum, 8));
+  }
+  wheel.digest = digest.finish();
   const auto* const tags = find_first(members, [](const binary::ZipMember& member) {
     return member.name.ends_with(".dist-info/WHEEL") && split(member.name, '/').size() == 2;
   });

@@ -28,8 +28,9 @@ struct Wheel {
   std::optional<Version> glibc;
   std::uint64_t download_bytes = 0;
   std::uint64_t disk_bytes = 0;
-  /// Set for a wheel that the user has on disk.
+  /// Set for a wheel that the user has on disk. The digest is of its members' checksums.
   std::string file;
+  std::string digest;
 };
 
 /// What the user asked for. A version may name a series: 2.10 is any 2.10.x.
@@ -67,6 +68,7 @@ struct Plan {
   std::uint64_t disk_bytes = 0;
 
   Device device() const { return route == Route::cpu ? Device::cpu : Device::gpu; }
+  bool needs_work_by_hand() const { return route == Route::wsl || route == Route::system; }
 };
 
 /// Whether an environment made by `plan` is what the user asks for.

@@ -76,7 +76,7 @@ class Offers {
       return relaxed;
     };
     const Wishes& wishes = query.wishes;
-    bool found = wishes.route && offer(without(&Wishes::route), say("another route"));
+    bool found = wishes.route && offer(without(&Wishes::route), say("only the change of route"));
     if (wishes.python) {
       if (const auto other = search_everywhere(catalog_, without(&Wishes::python)).choice) {
         found = add(other->plan, say("Python {}", other->plan.python));
@@ -84,11 +84,11 @@ class Offers {
     }
     if (wishes.tensorflow || wishes.wheel) {
       const Query any = without(&Wishes::tensorflow, &Wishes::wheel, &Wishes::cuda);
-      found = offer(oldest_that_fits(any), say("another TensorFlow")) || found;
-      found = offer(any, say("another TensorFlow")) || found;
+      found = offer(oldest_that_fits(any), say("only the change of version")) || found;
+      found = offer(any, say("only the change of version")) || found;
     }
     if (!found && wishes.python && wishes.tensorflow) {
-      offer(without(&Wishes::tensorflow, &Wishes::python), say("another TensorFlow and Python"));
+      offer(without(&Wishes::tensorflow, &Wishes::python), say("only the change of both versions"));
     }
   }
 
@@ -108,13 +108,13 @@ class Offers {
   }
 
   bool add(const Plan& plan, const Message& needs) {
-    if (chosen_ && chosen_->route != Route::wsl && plan.tensorflow <= chosen_->tensorflow)
-      return false;
+    const bool is_easier = chosen_ && chosen_->needs_work_by_hand() && !plan.needs_work_by_hand();
+    if (chosen_ && !is_easier && plan.tensorflow <= chosen_->tensorflow) return false;
     const auto same = [&](const Plan& other) {
       return other.tensorflow == plan.tensorflow && other.route == plan.route &&
              other.python == plan.python;
     };
-    if (chosen_ && same(*chosen_)) return false;
+
     if (find_first(offers_, [&](const Alternative& other) { return same(other.plan); }))
       return true;
     Strings arguments = {"--tensorflow", plan.tensorflow.str()};
@@ -188,12 +188,12 @@ Planning plan_for_gpu(const Catalog& catalog, const Snapshot& machine, const Que
       other.wishes = {};
       if (search(catalog, other).choice)
         offers.offer(other, say("nothing: it runs on Windows itself"));
-      offers.offer(on_cpu(query), cpu_needs());
     } else if (query.system.os == Os::windows && !query.wishes.route) {
       other.wishes.route = Route::wsl;
       offers.offer(other, say("WSL2"));
       offers.offer_with_newer_driver(other, say("WSL2"));
     }
+    if (planning.plan->needs_work_by_hand()) offers.offer(on_cpu(query), cpu_needs());
   }
   planning.alternatives = offers.take();
   return planning;
@@ -207,7 +207,7 @@ Planning make_plan(const Catalog& catalog, const Snapshot& machine, const Wishes
     query.wishes.route.reset();
     Planning native = make_plan(catalog, machine, query.wishes);
     native.reasons = {say("Route wsl is for Windows, and this is Linux.")};
-    if (native.plan) native.alternatives = {{*native.plan, say("another route"), {}}};
+    if (native.plan) native.alternatives = {{*native.plan, say("only the change of route"), {}}};
     return {std::nullopt, native.reasons, {}, native.alternatives};
   }
   const Gpu* gpu = main_gpu(machine);
@@ -230,7 +230,7 @@ std::vector<Alternative> plans_after(const Catalog& catalog, const Snapshot& mac
   const Gpu* gpu = failed.device() == Device::gpu ? main_gpu(machine) : nullptr;
   if (gpu != nullptr) older.gpu = *gpu;
   Offers offers(catalog, asked, std::nullopt);
-  offers.offer(older, say("an older TensorFlow"));
+  offers.offer(older, say("only the change of version"));
   if (gpu != nullptr) offers.offer(asked, cpu_needs());
   return offers.take();
 }

@@ -41,9 +41,10 @@ class Probe:
 
     def gpus(self) -> List[str]:
         config = self.tf.config.experimental
-        details = getattr(config, "get_device_details", lambda gpu: {})
         found = config.list_physical_devices("GPU")
-        return [details(gpu).get("device_name", gpu.name) for gpu in found]
+        if not hasattr(config, "get_device_details"):
+            return [gpu.name for gpu in found]
+        return [config.get_device_details(gpu).get("device_name", gpu.name) for gpu in found]
 
     def device(self) -> Any:
         return self.tf.device("/gpu:0" if self.allow_gpu and self.gpus() else "/cpu:0")

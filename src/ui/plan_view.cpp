@@ -47,7 +47,7 @@ void show_machine(const Console& console, const Snapshot& machine, bool verbose)
 }
 
 void show_plan(const Console& console, const Snapshot& machine, const Plan& plan,
-               const std::string& prefix, bool verbose) {
+               const Placement& placement, bool verbose) {
   console.row(Mark::none, say("Python"), to_message(plan.python));
   console.row(Mark::none, say("TensorFlow"),
               plan.package == "tensorflow" ? to_message(plan.tensorflow)
@@ -61,9 +61,12 @@ void show_plan(const Console& console, const Snapshot& machine, const Plan& plan
   if (!verbose)
     std::erase_if(pins, [](const std::string& pin) { return pin.starts_with("nvidia-"); });
   if (!pins.empty()) console.row(Mark::none, say("Pins"), to_message(join(pins, ", ")));
-  if (!prefix.empty()) console.row(Mark::none, say("Folder"), to_message(prefix));
+  if (!placement.prefix.empty())
+    console.row(Mark::none, say("Folder"), to_message(placement.prefix));
+  if (placement.installed) return;
   Message size = say("about {} to download, {} on disk", format_bytes(plan.download_bytes),
                      format_bytes(plan.disk_bytes));
+  if (placement.downloaded) size = say("little: the packages are in the cache, and are shared");
   if (machine.system.free_disk)
     size = say("{} ({} free)", size, format_bytes(*machine.system.free_disk));
   console.row(Mark::none, say("Size"), size);
@@ -79,13 +82,13 @@ Message summary_of(const Plan& plan) {
 }
 
 void show_planning(const Console& console, const Snapshot& machine, const Planning& planning,
-                   const std::string& prefix, bool verbose) {
+                   const Placement& placement, bool verbose) {
   const auto& plan = planning.plan;
   console.headline(plan ? say("The plan: {}.", summary_of(*plan))
                         : say("No plan fits. {}", planning.reasons.at(0)));
   console.blank();
   show_machine(console, machine, verbose);
-  if (plan) show_plan(console, machine, *plan, prefix, verbose);
+  if (plan) show_plan(console, machine, *plan, placement, verbose);
   const std::size_t first = plan ? 0 : 1;
   if (planning.reasons.size() > first) console.blank();
   for (std::size_t i = first; i < planning.reasons.size(); ++i)
@@ -100,7 +103,7 @@ void show_alternatives(const Console& console, const Message& title,
   console.paragraph(title);
   for (const Alternative& alternative : alternatives) {
     console.item(Mark::bullet,
-                 say("{}. Needs {}", summary_of(alternative.plan), alternative.needs));
+                 say("{}; needs {}", summary_of(alternative.plan), alternative.needs));
     Strings line = command;
     append(line, alternative.arguments);
     console.command(line, 6);

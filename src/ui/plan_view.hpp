@@ -10,9 +10,16 @@ namespace gpuready::ui {
 /// "TensorFlow 2.10.1 on the GPU"
 Message summary_of(const Plan& plan);
 
-/// The verdict, the machine, the plan and its reasons. `prefix` is empty if it is not known.
+struct Placement {
+  /// Empty for a plan that is for another machine.
+  std::string prefix;
+  bool installed = false;
+  bool downloaded = false;
+};
+
+/// The verdict, the machine, the plan and its reasons.
 void show_planning(const Console& console, const Snapshot& machine, const Planning& planning,
-                   const std::string& prefix, bool verbose);
+                   const Placement& placement, bool verbose);
 
 /// `command` is what each alternative's arguments are added to.
 void show_alternatives(const Console& console, const Message& title,

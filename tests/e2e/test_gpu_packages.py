@@ -11,19 +11,21 @@ from systems import BUILD, GTX_1050, RTX_4090
 pytestmark = pytest.mark.full
 
 LOOK = """
-import ctypes, json, os, sys
+import ctypes, importlib.util, json, os, sys
 def loaded():
     if sys.platform != "win32":
-        return sorted({line.split(None, 5)[5].strip() for line in open("/proc/self/maps") if ".so" in line})
+        lines = open("/proc/self/maps", encoding="utf-8")
+        return sorted({line.split(None, 5)[5].strip() for line in lines if ".so" in line})
     handles, size = (ctypes.c_void_p * 1024)(), ctypes.c_ulong()
     name = ctypes.create_unicode_buffer(999)
     ctypes.windll.psapi.EnumProcessModules(ctypes.c_void_p(-1), handles, 8192, ctypes.byref(size))
-    read = lambda handle: ctypes.windll.kernel32.GetModuleFileNameW(ctypes.c_void_p(handle), name, 999)
-    return [name.value for handle in handles if handle and read(handle)]
+    read = ctypes.windll.kernel32.GetModuleFileNameW
+    return [name.value for handle in handles if handle and read(ctypes.c_void_p(handle), name, 999)]
+importlib.util.find_spec("tensorflow")
 before = loaded()
 import tensorflow as tf
-gpus = tf.config.experimental.list_physical_devices("GPU")
-print(json.dumps({"gpus": len(gpus), "before": before, "after": loaded(), "variables": dict(os.environ)}))
+gpus = len(tf.config.experimental.list_physical_devices("GPU"))
+print(json.dumps(dict(gpus=gpus, before=before, after=loaded(), variables=dict(os.environ))))
 """
 
 
@@ -51,7 +53,9 @@ def assert_finds_its_own_cuda(system, run, gpu, decoys):
     assert not [path for path in seen["before"] if "cudart" in path]
     assert not [path for path in seen["after"] if path.startswith(system.path(decoys))]
     prefix = system.host_path(environment["prefix"])
-    own = [system.host_path(path) for path in seen["after"] if path.startswith(environment["prefix"])]
+    own = [
+        system.host_path(path) for path in seen["after"] if path.startswith(environment["prefix"])
+    ]
     for name in wanted:
         assert any(path.name.startswith(name.split(".so")[0]) for path in own), name
     assert seen["variables"].get("LD_LIBRARY_PATH") == variables.get("LD_LIBRARY_PATH")
@@ -117,7 +121,10 @@ def add_stand_in(channel, name, version, files):
 def test_windows_conda_with_stand_in_packages(wine, on_windows, server, tmp_path):
     """conda-forge's layout, filled with the DLLs of NVIDIA's wheels."""
     prefix = wine.host_path(on_windows.json["environment"]["prefix"])
-    libraries = [*prefix.glob("Lib/site-packages/nvidia/*/bin/*.dll"), *prefix.rglob("zlibwapi.dll")]
+    libraries = [
+        *prefix.glob("Lib/site-packages/nvidia/*/bin/*.dll"),
+        *prefix.rglob("zlibwapi.dll"),
+    ]
     cudnn = [file for file in libraries if file.name.startswith(("cudnn", "zlib"))]
     packages = {}
     for platform in ("win-64", "noarch"):

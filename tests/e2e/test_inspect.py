@@ -60,7 +60,9 @@ def with_mount(mount, system, *arguments):
     unshare = ["unshare", "--map-root-user", "--mount"]
     if subprocess.run([*unshare, "true"]).returncode != 0:
         pytest.skip("this user may not make a mount namespace")
-    script = f'mount {" ".join(f"${n + 1}" for n in range(len(mount)))} && shift {len(mount)} && "$@"'
+    script = (
+        f'mount {" ".join(f"${n + 1}" for n in range(len(mount)))} && shift {len(mount)} && "$@"'
+    )
     command = [*unshare, "sh", "-c", script, "sh", *mount, system.program, *arguments]
     done = subprocess.run(command, env=system.variables(), capture_output=True, text=True)
     return Run(done.returncode, done.stdout, done.stderr)

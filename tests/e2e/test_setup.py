@@ -66,14 +66,20 @@ def test_verify_fails_on_the_cpu_when_a_gpu_is_required(system, made):
 
 def test_activation_puts_python_and_pip_on_path(system, made, tmp_path):
     if system.name == "windows":
-        (tmp_path / "try.bat").write_text(f'call "%ACTIVATE%"\npython -c "{PRINT_PREFIX}"\npip -V\n')
+        (tmp_path / "try.bat").write_text(
+            f'call "%ACTIVATE%"\npython -c "{PRINT_PREFIX}"\npip -V\n'
+        )
         variables = {**system.variables(), "ACTIVATE": made["activate"].strip('"')}
-        outputs = [system.execute("cmd", "/c", system.path(tmp_path / "try.bat"), env=variables).out]
+        outputs = [
+            system.execute("cmd", "/c", system.path(tmp_path / "try.bat"), env=variables).out
+        ]
     else:
         outputs = []
         for shell in ("dash", "bash", "fish", "tcsh"):
             command = activation_as_printed_to(system, shell, tmp_path)
-            script = f'{command}\npython -c "{PRINT_PREFIX}"\npip -V\ndeactivate\necho "after:$PATH"\n'
+            script = (
+                f'{command}\npython -c "{PRINT_PREFIX}"\npip -V\ndeactivate\necho "after:$PATH"\n'
+            )
             (tmp_path / "script").write_text(script)
             run = system.execute(shutil.which(shell), tmp_path / "script", env=system.variables())
             assert "我的" not in run.out.split("after:")[1], run.err
@@ -93,7 +99,9 @@ def activation_as_printed_to(system, shell, folder):
 def test_a_lock_makes_the_same_environment_and_remove_takes_it_away(system, made, tmp_path):
     original = json.loads(system.host_path(made["lock"]).read_text())
     # An older package than the resolver would pick shows that the lock decides.
-    original["pip"] = [pin if "termcolor" not in pin else "termcolor==2.4.0" for pin in original["pip"]]
+    original["pip"] = [
+        pin if "termcolor" not in pin else "termcolor==2.4.0" for pin in original["pip"]
+    ]
     (tmp_path / "saved.lock").write_text(json.dumps(original), encoding="utf-16")
     run = system.setup("copy", "--lock", tmp_path / "saved.lock")
     assert_trained_on_cpu(run)
@@ -151,6 +159,25 @@ def test_a_stopped_run_leaves_no_child_and_the_next_recovers(linux, how):
     assert linux.run("remove", name, "--yes").code == 0
 
 
+def test_a_package_that_broke_the_pins_is_put_back_and_the_users_own_stay(linux):
+    environment = linux.setup("mended", "--tensorflow", "2.10").json["environment"]
+    pip = (environment["python"], "-m", "pip", "install", "--no-compile", "numpy>=2", "iniconfig")
+    assert linux.execute(*pip, env=linux.variables()).code == 0
+    assert_trained_on_cpu(linux.setup("mended"))
+    assert linux.python(environment["python"], "import iniconfig").code == 0
+
+
+def test_the_users_files_in_an_unfinished_environment_survive(linux, tmp_path):
+    arguments = ("unfinished", "--tensorflow", "2.10", "--prefix", tmp_path / "tf")
+    no_installer = {"PATH": str(tmp_path), "GPUREADY_HOME": str(tmp_path / "home")}
+    assert linux.setup(*arguments, env=no_installer).code == 1
+    (tmp_path / "tf/scripts").mkdir()
+    (tmp_path / "tf/scripts/train.py").write_text("mine")
+    assert "needs that name" in linux.setup(*arguments, env=no_installer).json["error"]["message"]
+    assert linux.run("remove", "unfinished", "--yes", env=no_installer).code == 0
+    assert [path.name for path in (tmp_path / "tf").rglob("*")] == ["scripts", "train.py"]
+
+
 def test_a_python_without_tensorflow_is_said_to_have_none(tmp_path):
     run = Linux(tmp_path).run("verify", "--json", "--python", sys.executable)
     assert run.code == 1 and run.json["findings"][0]["id"] == "tensorflow-not-installed"
@@ -165,13 +192,19 @@ def test_verify_goes_on_after_a_step_that_crashes(system, made, tmp_path):
         "class Crashing:\n"
         "    flush = sys.stdout.flush\n"
         "    def write(self, text):\n"
-        "        if '\"end\": \"matmul\"' in text:\n"
+        '        if \'"end": "matmul"\' in text:\n'
         "            os.abort()\n"
         "        write(text)\n"
         "sys.stdout = Crashing()\n"
     )
     run = system.run("verify", "main", "--json", env={"PYTHONPATH": str(tmp_path)})
-    assert [step["status"] for step in run.json["steps"]] == ["pass", "pass", "fail", "pass", "pass"]
+    assert [step["status"] for step in run.json["steps"]] == [
+        "pass",
+        "pass",
+        "fail",
+        "pass",
+        "pass",
+    ]
     assert "SIGABRT" in run.json["findings"][0]["message"]
 
 

@@ -63,7 +63,6 @@ int give_text(char* where, std::size_t size, const std::string& text) {
 
 }  // namespace
 
-// NOLINTBEGIN(readability-identifier-naming): NVIDIA chose these names.
 extern "C" {
 
 int cuInit(unsigned /*flags*/) {
@@ -141,4 +140,3 @@ int nvmlDeviceGetMemoryInfo(const int* handle, std::uint64_t* total) {
 }
 
 }  // extern "C"
-// NOLINTEND(readability-identifier-naming)

@@ -3,10 +3,8 @@
 
 #include <cstddef>
 
-// NOLINTBEGIN(readability-identifier-naming): Microsoft chose these names.
 extern "C" unsigned char SystemFunction036(void* buffer, unsigned long size);  // RtlGenRandom
 
 extern "C" int ProcessPrng(void* buffer, std::size_t size) {
   return SystemFunction036(buffer, static_cast<unsigned long>(size));
 }
-// NOLINTEND(readability-identifier-naming)

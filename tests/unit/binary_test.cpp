@@ -26,7 +26,7 @@ TEST(SharedLibrary, RefusesAnEmptyForeignOrCutFile) {
 
 TEST(SharedLibrary, DamagedHeadersAreRefusedOrReadWithinTheFile) {
   const std::string original = fixture_library("branch");
-  std::mt19937 random(1);  // NOLINT(cert-msc32-c,cert-msc51-cpp): the same cases on every run.
+  std::mt19937 random(1);
   int refused = 0;
   for (int round = 0; round < 2000; ++round) {
     std::string file = original;

@@ -81,6 +81,8 @@ TEST(GpuNames, AreTakenAsPeopleTypeThem) {
       {"GTX 1060 6GB", "6.1"},
       {"gtx1060 3g", "6.1"},
       {"GTX1660Ti显卡", "7.5"},
+      {"Quadro RTX 5000 Ada", "8.9"},
+      {"RTX 4060 Laptop GPU (Intel i7)", "8.9"},
       {"sm_86", "8.6"},
       {"12.0", "12.0"}};
   for (const auto& [name, capability] : names) EXPECT_EQ(capability_of(name), capability) << name;
@@ -103,7 +105,7 @@ TEST(GpuNames, AnAmbiguousNameListsItsMeanings) {
 
 TEST(GpuNames, AnUnknownNameListsNearOnesAndIsNeverGuessed) {
   EXPECT_TRUE(mentions(capability_of("RTX 3065"), "GeForce RTX 3060"));
-  for (const char* name : {"RTX 9090", "GTX 3060", "banana", "", "!!", "nvidia"}) {
+  for (const char* name : {"RTX 9090", "GTX 3060", "RTX A6000 Ada", "banana", "", "!!", "nvidia"}) {
     EXPECT_TRUE(mentions(capability_of(name), "No GPU is called")) << name;
   }
 }

@@ -95,6 +95,39 @@ TEST_F(Install, AFinishedEnvironmentNeedsOnlyWhatHasGoneMissing) {
   EXPECT_TRUE(actions_left(target).empty());
 }
 
+TEST_F(Install, PinsAreComparedByVersion) {
+  const Strings installed = {"numpy==2.2.6", "nvidia-cudnn-cu12==9.10.2.21",
+                             "tensorflow==2.22.0rc1"};
+  for (const char* pin :
+       {"numpy<3", "numpy<=2.2.6", "nvidia_cudnn_cu12==9.10.2.21", "tensorflow==2.22.0"}) {
+    EXPECT_TRUE(meets_pin(installed, pin)) << pin;
+  }
+  for (const char* pin : {"numpy<2", "numpy<2.2.6", "nvidia-cudnn-cu12==9.10.2.2", "protobuf<4"}) {
+    EXPECT_FALSE(meets_pin(installed, pin)) << pin;
+  }
+}
+
+TEST_F(Install, ResumingByNameKeepsTheVersion) {
+  made(wish("2.10"), {Action::install_python}, "work");
+  EXPECT_EQ(choose({}, "work")->manifest.plan.tensorflow, v("2.10.1"));
+  EXPECT_EQ(choose(wish("2.9"), "work")->manifest.plan.tensorflow, v("2.9.3"));
+}
+
+TEST_F(Install, AFinishedEnvironmentThatLostItsPythonIsNotWiped) {
+  ASSERT_TRUE(os::remove_tree(finished({}, "work").python()));
+  EXPECT_TRUE(mentions(error_of(choose({}, "work")), "has lost its Python"));
+}
+
+TEST_F(Install, AnOldNameDoesNotReachTheEnvironmentNowInItsFolder) {
+  ASSERT_TRUE(home().remember("old", finished({}, "new").prefix));
+  EXPECT_TRUE(mentions(error_of(home().require("old")), "There are: new."));
+}
+
+TEST_F(Install, AnEnvironmentOnAnAbsentDriveIsNotMadeAgainElsewhere) {
+  ASSERT_TRUE(home().remember("work", path("unplugged/work")));
+  EXPECT_TRUE(mentions(error_of(choose({}, "work")), "Connect its drive"));
+}
+
 TEST_F(Install, TooLittleDiskIsRefusedUnlessTheCacheHoldsThePackages) {
   const Target target = choose({}).value();
   EXPECT_TRUE(check_disk(target, std::nullopt));

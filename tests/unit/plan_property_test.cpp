@@ -101,7 +101,7 @@ std::vector<Snapshot> all_machines() {
           machines.push_back(
               machine_with(os, Gpu{Vendor::nvidia, "GPU", family.capability, {}}, driver.str()));
           // With no reported CUDA the version alone decides, as it does in the rules above.
-          if (machines.size() % 2 == 0 ) machines.back().driver.cuda.reset();
+          if (machines.size() % 2 == 0) machines.back().driver.cuda.reset();
         }
       }
     }
@@ -118,7 +118,7 @@ TEST(PlannerProperty, EveryMachineGetsTheNewestThatFits) {
 
 TEST(PlannerProperty, SoItDoesWithAnyWishesAndLimits) {
   const std::vector<Snapshot> machines = all_machines();
-  std::mt19937 random(2);  // NOLINT(cert-msc32-c,cert-msc51-cpp): the same cases on every run.
+  std::mt19937 random(2);
   const auto one_in = [&](unsigned n) { return random() % n == 0; };
   for (const Wheel& wheel : tables().wheels) {
     for (int round = 0; round < 8; ++round) {

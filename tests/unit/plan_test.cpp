@@ -58,6 +58,15 @@ TEST(Planner, Cuda9NeedsTheSystemRoute) {
             "tensorflow-gpu==1.12.0 system py3.5 cuda9.0 cudnn7.6");
 }
 
+TEST(Planner, APlanThatNeedsWorkByHandComesWithOneThatDoesNot) {
+  EXPECT_TRUE(
+      mentions(offers(planned(machine(Os::linux, "GTX 680", "470")).alternatives), " cpu "));
+}
+
+TEST(Planner, AKeplerLaptopIsNotSentForADriverThatDoesNotExist) {
+  EXPECT_EQ(offers(planned(machine(Os::windows, "920M", "425.31")).alternatives), "");
+}
+
 TEST(Planner, AnImpossiblePythonIsOfferedTheNearest) {
   for (const char* gpu : {"none", "GTX 1050"}) {
     const Planning planning = planned(machine(Os::windows, gpu, "580"), wish("1.9.0", "3.7"));

@@ -8,6 +8,10 @@ import os
 import site
 import sys
 
+TYPE_CHECKING = False
+if TYPE_CHECKING:
+    from typing import Any
+
 OWN_FOLDER = ".gpuready"
 
 
@@ -47,33 +51,35 @@ def _set_for_tensorflow(name: str, value: str) -> None:
         ctypes.cdll.ucrtbase._putenv((name + "=" + value).encode("utf-8"))
 
 
+def _put_first_on_path(folder: str) -> None:
+    path = os.environ.get("PATH", os.defpath)
+    if os.path.isdir(folder) and not path.startswith(folder):
+        os.environ["PATH"] = folder + os.pathsep + path
+
+
 def _point_xla_at(folder: str) -> None:
     flags = os.environ.get("XLA_FLAGS", "")
-    # Keep a folder that the user chose, but not one inherited from another environment's Python.
-    if "--xla_gpu_cuda_data_dir" not in flags or OWN_FOLDER in flags:
-        escaped = folder.replace("\\", "\\\\").replace('"', '\\"')
-        flag = '--xla_gpu_cuda_data_dir="' + escaped + '"'
-        # A value that does not start with "--" names a file of flags, and cannot be added to.
-        if flag not in flags and flags.lstrip()[:2] in ("", "--"):
-            _set_for_tensorflow("XLA_FLAGS", (flags + " " + flag).strip())
+    escaped = folder.replace("\\", "\\\\").replace('"', '\\"')
+    flag = '--xla_gpu_cuda_data_dir="' + escaped + '"'
+    # The last such flag wins. A value without a leading "--" names a file and cannot be added to.
+    if not flags.endswith(flag) and flags.lstrip()[:2] in ("", "--"):
+        _set_for_tensorflow("XLA_FLAGS", (flags + " " + flag).strip())
     # Most releases try PATH before that folder. Its bin holds nothing but the assembler.
-    programs = os.path.join(folder, "bin")
-    path = os.environ.get("PATH", os.defpath)
-    if os.path.isdir(programs) and not path.startswith(programs):
-        os.environ["PATH"] = programs + os.pathsep + path
+    _put_first_on_path(os.path.join(folder, "bin"))
 
 
-def _prepare() -> None:
+def _read_manifest() -> "Any":
     import json
 
-    prefix = _prefix()
     try:
-        with open(os.path.join(prefix, OWN_FOLDER, "manifest.json"), encoding="utf-8") as file:
-            manifest = json.load(file)
+        with open(os.path.join(_prefix(), OWN_FOLDER, "manifest.json"), encoding="utf-8") as file:
+            return json.load(file)
     except (OSError, ValueError):
-        return
-    if manifest["state"] == "incomplete":
-        raise ImportError("gpuready did not finish this environment: run gpuready setup again")
+        return None
+
+
+def _prepare(manifest: "Any") -> None:
+    prefix = _prefix()
     _load_libraries([os.path.join(prefix, *path.split("/")) for path in manifest["libraries"]])
     cuda = os.path.join(prefix, OWN_FOLDER, "cuda")
     if os.path.isdir(cuda):
@@ -83,16 +89,36 @@ def _prepare() -> None:
         os.environ.setdefault("CUDA_CACHE_MAXSIZE", str(4 * 1024**3))
 
 
-class _Trigger:
-    """An import finder that finds nothing: it only notices the first import of TensorFlow."""
+class _Finder:
+    """Finds TensorFlow as Python would, and prepares for it just before its code runs.
 
-    prepared = False
+    Not when it is found: libraries look for TensorFlow without importing it, and a PyTorch in the
+    same process must not be handed our cuDNN for that.
+    """
 
-    def find_spec(self, name: str, path: object = None, target: object = None) -> None:
-        if name == "tensorflow" and not self.prepared:
-            _prepare()
-            self.prepared = True
+    def find_spec(self, name: str, path: "Any" = None, target: "Any" = None) -> "Any":
+        manifest = _read_manifest() if name == "tensorflow" else None
+        if manifest is None:
+            return None
+        if manifest["state"] == "incomplete":
+            raise ImportError("gpuready did not finish this environment: run gpuready setup again")
+        from importlib.machinery import PathFinder
+
+        spec = PathFinder.find_spec(name, path)
+        if spec is None or spec.loader is None:
+            return None
+        execute = spec.loader.exec_module
+
+        def prepare_and_execute(module: "Any") -> None:
+            _prepare(manifest)
+            execute(module)
+
+        spec.loader.exec_module = prepare_and_execute  # type: ignore[method-assign]
+        return spec
 
 
 _ignore_user_packages()
-sys.meta_path.insert(0, _Trigger())
+sys.meta_path.insert(0, _Finder())
+if sys.platform == "win32" and sys.version_info < (3, 8):
+    # These Pythons find their own OpenSSL and SQLite only through PATH.
+    _put_first_on_path(os.path.join(_prefix(), "Library", "bin"))
