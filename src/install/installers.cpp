@@ -9,6 +9,13 @@ namespace {
 
 bool is_interruption(const Error& error) { return error.kind == Error::Kind::interrupted; }
 
+/// The channels in the user's conda settings. micromamba shows a password in one as stars.
+Result<Strings> users_channels(const Workshop& workshop, const std::string& micromamba) {
+  TRY_SET(const os::Outcome outcome,
+          workshop.ask({micromamba, "config", "list", "channels", "--json"}));
+  return parse_json(outcome.output).value_or(Value())["channels"].texts();
+}
+
 Result<> python_from_conda(Workshop& workshop, const std::string& micromamba, const Target& target,
                            const std::optional<Lock>& lock) {
   const Plan& plan = target.manifest.plan;
@@ -17,12 +24,28 @@ Result<> python_from_conda(Workshop& workshop, const std::string& micromamba, co
   if (lock && !lock->conda.empty()) specs = lock->conda;
   // `create` refuses a folder that holds our manifest; `install` takes any with a conda-meta.
   TRY(os::write_file(os::join_path(target.prefix, "conda-meta/history"), ""));
-  Strings arguments = {micromamba,  "install",    "--yes", "--no-pyc", "--override-channels",
-                       "--channel", "conda-forge"};
+  Strings arguments = {micromamba, "install", "--yes", "--no-pyc"};
   append(arguments,
          {"--root-prefix", os::join_path(workshop.cache(), "conda"), "--prefix", target.prefix});
   append(arguments, specs);
-  TRY(workshop.run(say("micromamba"), arguments));
+
+  // conda-forge alone at first, from the user's mirror of it if they list one: their other
+  // channels are often dead mirrors, or hold builds that do not mix with conda-forge's.
+  TRY_SET(const Strings channels, users_channels(workshop, micromamba));
+  const std::string* listed = find_first(channels, [](const std::string& channel) {
+    return contains(channel, "conda-forge") && !contains(channel, "*");
+  });
+  append(arguments,
+         {"--channel", listed != nullptr ? *listed : "conda-forge", "--override-channels"});
+  Result<> done = workshop.run(say("micromamba"), arguments);
+  const bool has_others = channels.size() > (listed != nullptr ? 1U : 0U);
+  if (!done && has_others && contains(done.error().output, "Could not solve")) {
+    workshop.progress().note(
+        say("conda-forge lacks a package, so your other channels are searched too."));
+    arguments.pop_back();
+    done = workshop.run(say("micromamba"), arguments);
+  }
+  TRY(done);
   return repair_pasted_prefix(target.prefix, plan);
 }
 

@@ -19,9 +19,7 @@ std::string fetched_path(const std::string& cache, const Tool& tool) {
 }
 
 Result<> check_starts(const Workshop& workshop, const Tool& tool, const std::string& path) {
-  const os::Command command{
-      {path, "--version"}, workshop.environment(), workshop.scratch(), std::chrono::seconds(60)};
-  TRY_SET(const os::Outcome outcome, os::run(command));
+  TRY_SET(const os::Outcome outcome, workshop.ask({path, "--version"}));
   if (outcome.exit.by_missing_library()) {
     return fail(
         say("{} cannot start, because Microsoft's Visual C++ runtime is missing.", tool.name),

@@ -47,12 +47,16 @@ os::Watcher Workshop::watcher() const {
   return {[this](std::string_view line) { progress_->line(line); }, on_tick};
 }
 
+Result<os::Outcome> Workshop::ask(const Strings& arguments) const {
+  return os::run({arguments, environment_, scratch(), std::chrono::seconds(60)});
+}
+
 Result<> Workshop::run(const Message& program, const Strings& arguments) {
   // Run from our own folder: uv would read a pyproject.toml or uv.toml in the user's.
   TRY_SET(const os::Outcome outcome,
           os::run({arguments, environment_, scratch(), std::nullopt}, watcher()));
   const std::string log_file = os::join_path(prefix_, layout::log);
-  log_ += "> " + join(arguments, " ") + '\n' + hide_credentials(outcome.transcript) + '\n';
+  log_ += hide_credentials("> " + join(arguments, " ") + '\n' + outcome.transcript + '\n');
   const bool logged = os::write_file(log_file, log_).has_value();
   if (outcome.exit.succeeded()) return {};
 

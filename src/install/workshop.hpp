@@ -22,6 +22,8 @@ class Workshop {
   /// Shows what a child prints, and how much of the expected disk has been taken.
   os::Watcher watcher() const;
 
+  /// For a quick question to a program: nothing is shown or logged.
+  Result<os::Outcome> ask(const Strings& arguments) const;
   /// Fails, with the program's last lines, unless it exits with 0.
   Result<> run(const Message& program, const Strings& arguments);
 

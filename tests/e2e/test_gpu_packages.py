@@ -30,7 +30,7 @@ print(json.dumps(dict(gpus=gpus, before=before, after=loaded(), variables=dict(o
 
 
 def assert_listed_but_unproven(system, run):
-    assert run.code == 1 and "steps" in run.json, run.out + run.err
+    assert run.code == 1 and "steps" in run.json, run.json.get("error")
     statuses = [step["status"] for step in run.json["steps"]]
     assert statuses == ["pass", "pass", "fail", "fail", "fail"], run.out
     assert run.json["verdict"] == "broken"
@@ -47,6 +47,7 @@ def assert_finds_its_own_cuda(system, run, gpu, decoys):
     variables = system.with_driver(gpu, decoys)
     environment = run.json["environment"]
     looked = system.python(environment["python"], LOOK, variables)
+    assert looked.code == 0, looked.err
     seen = json.loads(looked.out)
 
     assert seen["gpus"] == 1 and "gpuready: cannot load" not in looked.err, looked.err
@@ -133,11 +134,7 @@ def test_windows_conda_with_stand_in_packages(wine, on_windows, server, tmp_path
     packages |= add_stand_in(server.folder, "cudatoolkit", "11.2.2", set(libraries) - set(cudnn))
     (server.folder / "win-64/repodata.json").write_text(json.dumps({"packages": packages}))
     (server.folder / "noarch/repodata.json").write_text('{"packages": {}}')
-    settings = tmp_path / "channels.condarc"
-    channels = {"conda-forge": [server.url, "conda-forge"]}
-    settings.write_text(json.dumps({"custom_multichannels": channels}))
-
-    variables = {**wine.with_driver(GTX_1050), "CONDARC": wine.path(settings)}
+    variables = {**wine.with_driver(GTX_1050), "CONDA_CHANNELS": server.url}
     try:
         run = wine.setup("stand-in", "--route", "conda", env=variables)
         assert_listed_but_unproven(wine, run)

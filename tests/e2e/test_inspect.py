@@ -3,7 +3,7 @@
 import subprocess
 
 import pytest
-from systems import GTX_1050, Linux, Run, Wine
+from systems import BUILD, GTX_1050, Linux, Run, Wine
 
 
 def inspected(system, **settings):
@@ -21,7 +21,22 @@ def test_the_system_is_read(fresh):
     system = fresh.run("plan", "--json").json["machine"]["system"]
     assert (system["os"], system["architecture"], system["avx"]) == (fresh.name, "x86_64", True)
     assert system["free_disk"] > 0
-    assert system["glibc" if fresh.name == "linux" else "vc_runtime"]
+    assert system["glibc" if fresh.name == "linux" else "windows_build"]
+
+
+def test_the_visual_cpp_runtime_is_read_from_system32(tmp_path):
+    def version():
+        return Wine(tmp_path).run("plan", "--json").json["machine"]["system"]["vc_runtime"]
+
+    library = BUILD / "wine/prefix/drive_c/windows/system32/msvcp140.dll"
+    wines_own = library.read_bytes()
+    try:
+        library.unlink()
+        assert version() is None
+        library.write_bytes((Wine.tools / library.name).read_bytes())
+        assert version().startswith("14.")
+    finally:
+        library.write_bytes(wines_own)
 
 
 @pytest.mark.parametrize(

@@ -50,6 +50,12 @@ def test_a_failed_download_says_what_else_would_do(fresh, server, tmp_path):
     assert "404" in error["message"] and "Put micromamba on PATH" in error["hint"]
 
 
+def test_the_users_mirror_of_conda_forge_is_used(server, tmp_path):
+    mirror = server.url + "/cloud/conda-forge"
+    run = Linux(tmp_path / "home").setup(env={"CONDA_CHANNELS": mirror})
+    assert run.code == 1 and mirror in run.json["error"]["output"]
+
+
 @pytest.mark.full
 def test_without_micromamba_uv_makes_do_with_the_machines_python(server, tmp_path):
     system = Linux(tmp_path / "home")

@@ -2,6 +2,7 @@
 
 import functools
 import json
+import os
 import shutil
 import signal
 import subprocess
@@ -86,6 +87,24 @@ def test_activation_puts_python_and_pip_on_path(system, made, tmp_path):
             outputs.append(run.out)
     for output in outputs:
         assert ascii(made["prefix"]) in output and "(python 3.10)" in output
+
+
+@pytest.mark.full
+def test_the_powershell_script_sets_and_restores_path(wine, space, tmp_path):
+    """PowerShell does not run under Wine, so its Linux build runs the Windows script."""
+    script = wine.host_path(make_once(wine, space)["prefix"]) / "Scripts/Activate.ps1"
+    places = ["-r", tmp_path / "root", "-p", tmp_path / "pwsh"]
+    create = ["micromamba", "create", "-qy", "-c", "conda-forge", *places, "powershell"]
+    variables = {**os.environ, "MAMBA_REGISTER_ENVS": "false", "SCRIPT": str(script)}
+    subprocess.run(create, env=variables, check=True)
+    code = "& $env:SCRIPT; & $env:SCRIPT; $env:PATH; prompt; deactivate; $env:PATH; prompt"
+    pwsh = ["micromamba", "run", *places, "pwsh", "-NoProfile", "-Command", code]
+    active, prompt, restored, plain = subprocess.check_output(
+        pwsh, env=variables, text=True
+    ).splitlines()
+    assert active.startswith(f"{script.parents[1]};") and active.endswith(f"Scripts;{restored}")
+    assert prompt == f"(tf2.10) {plain}"
+    shutil.rmtree(tmp_path)
 
 
 def activation_as_printed_to(system, shell, folder):

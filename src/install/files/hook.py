@@ -117,6 +117,10 @@ class _Finder:
         return spec
 
 
+if sys.version_info < (3, 8):
+    # Without a locale, Python 3.7 decodes its own path as ASCII before it switches to UTF-8, and
+    # protobuf then refuses every module under a folder with Chinese in its name.
+    sys.path[:] = [os.fsdecode(os.fsencode(path)) for path in sys.path]
 _ignore_user_packages()
 sys.meta_path.insert(0, _Finder())
 if sys.platform == "win32" and sys.version_info < (3, 8):
