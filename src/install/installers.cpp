@@ -46,7 +46,7 @@ Result<> python_from_conda(Workshop& workshop, const std::string& micromamba, co
     done = workshop.run(say("micromamba"), arguments);
   }
   TRY(done);
-  return repair_pasted_prefix(target.prefix, plan);
+  return repair_pasted_prefix(workshop, target);
 }
 
 std::optional<Version> python_of_venv(const std::string& prefix) {

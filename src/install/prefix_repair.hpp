@@ -1,14 +1,12 @@
 #pragma once
 
-#include <string>
-
-#include "model/plan.hpp"
+#include "install/workshop.hpp"
 
 namespace gpuready::install {
 
-/// micromamba pastes the prefix into Python source and shell lines without escaping it. If it holds
-/// a quote, a backslash, a dollar or a backtick, this mends Python's build settings and the
-/// scripts in bin, such as pip.
-Result<> repair_pasted_prefix(const std::string& prefix, const Plan& plan);
+/// micromamba pastes the prefix into source files and launchers without escaping it. On Linux a
+/// quote, backslash, dollar or backtick in it breaks Python's build settings and the scripts in
+/// bin; on Windows a space or a letter beyond ASCII breaks pip.exe. This mends them.
+Result<> repair_pasted_prefix(Workshop& workshop, const Target& target);
 
 }  // namespace gpuready::install

@@ -1,5 +1,6 @@
 """Real CUDA packages over the mock driver. TensorFlow can list its GPU, and compute nothing."""
 
+import hashlib
 import io
 import json
 import shutil
@@ -116,6 +117,8 @@ def add_stand_in(channel, name, version, files):
             package.addfile(header, io.BytesIO(text.encode()))
         for file in files:
             package.add(file, f"Library/bin/{file.name}")
+    with archive.open("rb") as file:
+        record["sha256"] = hashlib.file_digest(file, "sha256").hexdigest()
     return {archive.name: {**record, "subdir": "win-64", "size": archive.stat().st_size}}
 
 

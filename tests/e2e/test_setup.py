@@ -71,6 +71,7 @@ def test_activation_puts_python_and_pip_on_path(system, made, tmp_path):
             f'call "%ACTIVATE%"\npython -c "{PRINT_PREFIX}"\npip -V\n'
         )
         variables = {**system.variables(), "ACTIVATE": made["activate"].strip('"')}
+        variables["PYTHONIOENCODING"] = "utf-8"
         outputs = [
             system.execute("cmd", "/c", system.path(tmp_path / "try.bat"), env=variables).out
         ]

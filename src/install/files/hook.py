@@ -23,6 +23,17 @@ def _prefix() -> str:
     return folder
 
 
+def _decode_own_paths_again() -> None:
+    """Without a locale, Python 3.7 decodes its own paths as ASCII before it switches to UTF-8.
+
+    TensorFlow and protobuf then fail under a folder with Chinese in its name.
+    """
+    for paths in (sys.path, site.PREFIXES):
+        paths[:] = [os.fsdecode(os.fsencode(path)) for path in paths]
+    for name in ("prefix", "exec_prefix", "base_prefix", "base_exec_prefix", "executable"):
+        setattr(sys, name, os.fsdecode(os.fsencode(getattr(sys, name))))
+
+
 def _ignore_user_packages() -> None:
     """Packages from `pip install --user` would hide the pinned ones; a venv ignores them too."""
     if site.ENABLE_USER_SITE and site.USER_SITE:
@@ -118,9 +129,7 @@ class _Finder:
 
 
 if sys.version_info < (3, 8):
-    # Without a locale, Python 3.7 decodes its own path as ASCII before it switches to UTF-8, and
-    # protobuf then refuses every module under a folder with Chinese in its name.
-    sys.path[:] = [os.fsdecode(os.fsencode(path)) for path in sys.path]
+    _decode_own_paths_again()
 _ignore_user_packages()
 sys.meta_path.insert(0, _Finder())
 if sys.platform == "win32" and sys.version_info < (3, 8):
