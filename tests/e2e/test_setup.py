@@ -47,6 +47,16 @@ def test_tensorflow_1_trains(linux):
     assert run.json["plan"]["python"] == "3.7"
 
 
+@pytest.mark.full
+@pytest.mark.parametrize(
+    "wishes", ["1.4", "1.12.0 --python-version 3.5", "2.0", "2.4.0", "2.13", "2.16"]
+)
+def test_other_generations_train(linux, wishes):
+    run = linux.setup("generation", "--tensorflow", *wishes.split())
+    linux.run("remove", "generation", "--yes")
+    assert_trained_on_cpu(run)
+
+
 def test_a_second_run_changes_nothing_and_need_not_ask(system, made):
     prefix = system.host_path(made["prefix"])
     before = snapshot_of(prefix), snapshot_of(system.home)

@@ -127,12 +127,11 @@ Result<std::unique_ptr<Child>> Child::start(const Command& command) {
 void catch_interrupts() {
   struct sigaction action {};
   action.sa_handler = [](int) { internal::interrupt_seen = 1; };
-  for (const int signal : {SIGINT, SIGTERM, SIGHUP}) {
-    // Under nohup, a hang-up must stay ignored.
-    struct sigaction before {};
-    sigaction(signal, nullptr, &before);
-    if (before.sa_handler != SIG_IGN) sigaction(signal, &action, nullptr);
-  }
+  for (const int signal : {SIGINT, SIGTERM}) sigaction(signal, &action, nullptr);
+  // Under nohup, a hang-up must stay ignored.
+  struct sigaction before {};
+  sigaction(SIGHUP, nullptr, &before);
+  if (before.sa_handler != SIG_IGN) sigaction(SIGHUP, &action, nullptr);
 }
 
 bool interrupted() { return internal::interrupt_seen != 0; }
