@@ -4,6 +4,7 @@ set(CMAKE_BUILD_TYPE Release CACHE STRING "Debug, Release, RelWithDebInfo or Min
 project(gpuready VERSION 0.1.0 LANGUAGES CXX)
 
 option(GPUREADY_TESTS "Build the unit tests and the mock driver" OFF)
+option(GPUREADY_STATIC "Link the C++ runtime statically; off where GoogleTest is a DLL" ON)
 option(GPUREADY_FUZZER "Link the fuzz targets with libFuzzer" OFF)
 option(GPUREADY_WARNINGS_AS_ERRORS "Fail on a compiler warning" OFF)
 

@@ -13,8 +13,11 @@ else()
     $<$<CXX_COMPILER_ID:GNU>:-Wno-restrict -Wno-maybe-uninitialized>
     $<$<BOOL:${GPUREADY_WARNINGS_AS_ERRORS}>:-Werror>)
   # On Linux glibc stays dynamic: a fully static program cannot load the driver.
-  target_link_options(project_options INTERFACE
-    -Wl,--gc-sections "$<IF:$<BOOL:${WIN32}>,-static,-static-libstdc++;-static-libgcc>")
+  target_link_options(project_options INTERFACE -Wl,--gc-sections)
+  if(GPUREADY_STATIC)
+    target_link_options(project_options INTERFACE
+      "$<IF:$<BOOL:${WIN32}>,-static,-static-libstdc++;-static-libgcc>")
+  endif()
 endif()
 
 if(WIN32)

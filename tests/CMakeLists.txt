@@ -22,6 +22,10 @@ add_mock(mock_cuda driver.cpp mock-driver libcuda.so.1 nvcuda.dll)
 target_sources(mock_cuda PRIVATE mock/driver_work.cpp)
 add_mock(mock_nvml nvml.cpp mock-driver libnvidia-ml.so.1 nvml.dll)
 add_mock(mock_listing_cuda driver.cpp mock-listing-driver libcuda.so.1 nvcuda.dll)
+add_mock(rehearsal driver.cpp rehearsal librehearsal.so rehearsal.dll)
+target_sources(rehearsal PRIVATE
+  mock/rehearsal/driver.cpp mock/rehearsal/modules.cpp mock/rehearsal/runtime.cpp)
+set_target_properties(rehearsal PROPERTIES UNITY_BUILD OFF)
 add_mock(mock_cublas cublas.cpp mock-math libcublas.so.12 cublas64_12.dll)
 add_mock(mock_cudnn cudnn.cpp mock-math libcudnn.so.9 cudnn64_9.dll)
 add_mock(leaf leaf.cpp fixtures libleaf.so.1 leaf.dll)
@@ -51,7 +55,11 @@ target_link_libraries(fuzz PRIVATE gpuready_diagnose gpuready_explain gpuready_i
 target_link_options(fuzz PRIVATE $<$<BOOL:${GPUREADY_FUZZER}>:-fsanitize=fuzzer>)
 
 file(GLOB sources CONFIGURE_DEPENDS unit/*.cpp)
-if(NOT WIN32)
+if(WIN32)
+  list(APPEND sources unit/windows/windows_test.cpp)
+  # windows.h defines macros that the other tests must not meet.
+  set_source_files_properties(unit/windows/windows_test.cpp PROPERTIES SKIP_UNITY_BUILD_INCLUSION ON)
+else()
   list(APPEND sources unit/posix/linux_files_test.cpp)
 endif()
 add_executable(unit_tests ${sources})

@@ -107,5 +107,11 @@ def open_wheel(wheel: Wheel) -> zipfile.ZipFile:
     return zipfile.ZipFile(io.BufferedReader(_RemoteFile(wheel.url, wheel.size), 1 << 18))
 
 
+def download_wheel(wheel: Wheel) -> zipfile.ZipFile:
+    """For reading most of it, which in parts would take thousands of requests."""
+    with urllib.request.urlopen(wheel.url, timeout=600) as reply:
+        return zipfile.ZipFile(io.BytesIO(reply.read()))
+
+
 def unpacked_size(wheel: Wheel) -> int:
     return sum(member.file_size for member in open_wheel(wheel).infolist())

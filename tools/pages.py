@@ -34,6 +34,12 @@ def covers(row: Row, version: str, system: str) -> bool:
     return within(row["tensorflow"], version) and system in row["os"]
 
 
+def gpu_modules_of(version: str, system: str) -> list[list[str]]:
+    """The kinds of module in data/gpu_code.toml; none for a release that it lacks."""
+    rows = data("gpu_code.toml")["code"]
+    return next((r["modules"] for r in rows if r["os"] == system and version in r["tensorflow"]), [])
+
+
 def table(head: list[str], rows: list[list[str]]) -> str:
     return "".join(f"| {' | '.join(row)} |\n" for row in [head, ["---"] * len(head), *rows])
 

@@ -7,7 +7,7 @@ from collections.abc import Iterator
 import wheel_facts
 from list_wheels import PACKAGES, PLATFORMS, real_wheels
 from package_index import Wheel, open_wheel
-from pages import Row, covers, data, numbers, series_of, within
+from pages import Row, covers, data, gpu_modules_of, numbers, series_of, within
 from pip._vendor.packaging.requirements import Requirement
 from pip._vendor.packaging.specifiers import SpecifierSet
 from release_program import Workplace
@@ -45,13 +45,12 @@ def version_facts(archive: zipfile.ZipFile, build: Row, system: str) -> Iterator
                 yield "library names", library, named
 
 
-def code_facts(archive: zipfile.ZipFile, build: Row, may_download: bool) -> Iterator[Fact]:
-    code, ptx = wheel_facts.declared_gpu_code(archive)
-    if not ptx and may_download:
-        code, ptx = wheel_facts.gpu_code(archive)
-    for name, key, found in (("GPU code", "code", code), ("PTX", "ptx", ptx)):
-        if found or may_download:
-            yield name, build[key], [f"{target // 10}.{target % 10}" for target in found]
+def code_facts(archive: zipfile.ZipFile, wheel: Wheel) -> Iterator[Fact]:
+    """list_gpu_code.py has read the modules. This holds them against what the build declares."""
+    if declared := wheel_facts.declared_capabilities(archive):
+        modules = gpu_modules_of(wheel.version, wheel.platform)
+        ours = sorted({target for module in modules for target in module[0].split()}, key=numbers)
+        yield "GPU code", ours, [f"{target // 10}.{target % 10}" for target in declared]
 
 
 def nvidia_facts(archive: zipfile.ZipFile, build: Row, stack: Row) -> Iterator[Fact]:
@@ -78,9 +77,7 @@ def build_of(wheel: Wheel, package: str) -> Row | None:
     return next((row for row in builds if covers(row, wheel.version, wheel.platform)), None)
 
 
-def release_facts(
-    listed: list[str], wheels: list[Wheel], build: Row | None, may_download: bool
-) -> Iterator[Fact]:
+def release_facts(listed: list[str], wheels: list[Wheel], build: Row | None) -> Iterator[Fact]:
     wheel = wheels[-1]
     archive = open_wheel(wheel)
     yield from listing_facts(listed, wheels)
@@ -88,7 +85,7 @@ def release_facts(
     if build is None:
         return
     yield from version_facts(archive, build, wheel.platform)
-    yield from code_facts(archive, build, may_download)
+    yield from code_facts(archive, wheel)
     for stack in data("stacks.toml")["stack"]:
         if stack["route"] == "wheels" and covers(stack, wheel.version, wheel.platform):
             yield from nvidia_facts(archive, build, stack)
@@ -115,11 +112,9 @@ def compare(package: str, platform: str, series: str) -> Row | None:
         for version, wheels in served.items()
         if version in listed
     }
-    # GPU code that is not declared takes the whole library to read: once for each build, then.
-    last_of_build = {str(build): version for version, build in builds.items()}.values()
     compared = set()
     for version, build in builds.items():
-        facts = release_facts(listed[version], served[version], build, version in last_of_build)
+        facts = release_facts(listed[version], served[version], build)
         for name, ours, theirs in facts:
             compared.add(name)
             if ours != theirs:

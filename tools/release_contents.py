@@ -10,15 +10,11 @@ from pathlib import Path
 
 TOOLS = Path(__file__).resolve().parents[1] / "build/release-tools"
 
-# The files that are taken from each of conda-forge's packages.
-CONDA_FILES = {
+# The files that are taken from each of conda-forge's packages. micromamba.exe needs Microsoft's
+# runtime, which may not be passed on, so on Windows setup fetches the two together.
+CONDA_FILES: dict[str, dict[str, list[str]]] = {
     "linux": {"micromamba": ["bin/micromamba"]},
-    "windows": {
-        "micromamba": ["Library/bin/micromamba.exe"],
-        "vc14_runtime": ["msvcp140.dll", "vcruntime140.dll", "vcruntime140_1.dll"],
-        # Windows 10 has its own, but micromamba crashes on Wine's.
-        "ucrt": ["ucrtbase.dll"],
-    },
+    "windows": {},
 }
 
 # What is inside the program, and the package whose licence covers it.
@@ -52,6 +48,7 @@ def conda_package(prefix: Path, name: str) -> Path:
 
 
 def add_installers(system: str, programs: Path, licences: Path) -> None:
+    programs.mkdir(parents=True, exist_ok=True)
     for name, files in CONDA_FILES[system].items():
         package = conda_package(TOOLS / system, name)
         for file in files:
@@ -59,7 +56,7 @@ def add_installers(system: str, programs: Path, licences: Path) -> None:
         shutil.copytree(package / "info/licenses", licences / name)
 
     (wheel,) = (TOOLS / system).glob("uv-*.whl")
-    (licences / "uv").mkdir()
+    (licences / "uv").mkdir(parents=True)
     with zipfile.ZipFile(wheel) as archive:
         for member in archive.namelist():
             name = Path(member).name

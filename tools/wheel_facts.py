@@ -5,18 +5,13 @@ python tools/wheel_facts.py tensorflow 2.22.0 linux
 
 from __future__ import annotations
 
-import collections
 import re
-import struct
 import sys
 import zipfile
 
 from package_index import open_wheel, wheels
 
-FATBIN_MAGIC = struct.pack("<IHH", 0xBA55ED50, 1, 16)
-PTX, BINARY = 1, 2
-# Statically linked NVIDIA libraries add a few entries for targets that TensorFlow itself lacks.
-STRAY = 40
+
 
 
 def _member(archive: zipfile.ZipFile, suffix: str) -> str:
@@ -54,36 +49,13 @@ def cuda_and_cudnn(settings: dict[str, str]) -> tuple[str, str]:
     return ".".join(cuda.split(".")[:2]), setting("cudnn").removeprefix("64_").partition(".")[0]
 
 
-def declared_gpu_code(archive: zipfile.ZipFile) -> tuple[list[int], list[int]]:
-    """As gpu_code, from the build's settings. Only some say which targets have PTX."""
+def declared_capabilities(archive: zipfile.ZipFile) -> list[int]:
+    """The compute capabilities (61 for 6.1) in the build's settings. Old releases have none."""
     text = _build_files(archive)
-    if targets := re.findall(r"'(sm|compute)_(\d+)'", text):
-        ptx = [int(target) for kind, target in targets if kind == "compute"]
-        return sorted({int(target) for _, target in targets}), ptx
+    if targets := re.findall(r"'(?:sm|compute)_(\d+)'", text):
+        return sorted(set(map(int, targets)))
     line = "".join(re.findall(r"#define TF_CUDA_\w*CAPABILITIES(.*)", text))
-    return sorted({int(target) for target in re.findall(r"\d+", line.replace(".", ""))}), []
-
-
-def gpu_code(archive: zipfile.ZipFile) -> tuple[list[int], list[int]]:
-    """The compute capabilities (61 for 6.1) with binaries and with PTX, from fatbin headers."""
-    data = archive.read(max(archive.infolist(), key=lambda member: member.file_size))
-    seen: collections.Counter[tuple[int, int]] = collections.Counter()
-    start = data.find(FATBIN_MAGIC)
-    while start >= 0:
-        entry = start + 16
-        end = min(entry + struct.unpack_from("<Q", data, start + 8)[0], len(data) - 32)
-        while entry < end:
-            kind, _, header, payload = struct.unpack_from("<HHIQ", data, entry)
-            if kind not in (PTX, BINARY) or header == 0:
-                break
-            seen[kind, struct.unpack_from("<I", data, entry + 28)[0]] += 1
-            entry += header + payload
-        start = data.find(FATBIN_MAGIC, start + 16)
-
-    def targets(wanted: int) -> list[int]:
-        return sorted(arch for (kind, arch), n in seen.items() if kind == wanted and n > STRAY)
-
-    return targets(BINARY), targets(PTX)
+    return sorted({int(target) for target in re.findall(r"\d+", line.replace(".", ""))})
 
 
 def main(package: str, version: str, platform: str) -> None:
@@ -93,8 +65,7 @@ def main(package: str, version: str, platform: str) -> None:
     archive = open_wheel(matching[-1])
     settings = (f"{name} {value}" for name, value in build_settings(archive).items())
     print(*requirements(archive), *settings, sep="\n")
-    code, ptx = gpu_code(archive)
-    print("code", code, "ptx", ptx)
+    print("capabilities", declared_capabilities(archive))
 
 
 if __name__ == "__main__":

@@ -2,7 +2,7 @@
 
 import sys
 
-from pages import Row, covers, data, numbers, series_of, table, write_or_check
+from pages import Row, covers, data, gpu_modules_of, numbers, series_of, table, write_or_check
 from release_results import Status, load
 
 HEAD = """\
@@ -16,7 +16,14 @@ rules in [Plans](plans.md). [How the pieces fit](basics.md) explains the words, 
 """
 
 METHOD = """\
-`scripts/check-releases` fills the last columns of the two tables above, and keeps every result in
+"Code for" is what every module of the build has machine code for. Any later GPU needs the PTX,
+and so a driver for the CUDA in brackets; PTX for 9.0a compiles for 9.0 alone.
+
+"Rehearsed" gives the compute capabilities on which the plan was [rehearsed](testing.md#rehearsals),
+each with the oldest CUDA that its driver may run. TensorFlow's modules loaded there and XLA compiled.
+No kernel ran, so it says nothing of the numbers.
+
+`scripts/check-releases` fills the columns before that one, and keeps every result in
 [release-checks.json](release-checks.json). None of its checks uses a GPU.
 
 | column | passes when | passed |
@@ -33,8 +40,7 @@ them. Each NVIDIA pin is of the major version that its `and-cuda` extra names, a
 TensorRT and NVSHMEM are left out. | {compare} series of a package on a platform |
 
 The plans are those for a GPU of each architecture under a driver for each major CUDA. Route `wsl`
-installs a Linux plan. Where a wheel does not declare its PTX, the GPU code is read from the fatbin
-headers of the series' last release of each build. The results are from {dates}, with {tools}.
+installs a Linux plan. The results are from {dates}, with {tools}.
 
 "Not served" means that the index or the channel in use lacked the package, so the plan is unchecked
 there.
@@ -72,6 +78,20 @@ def verdict(rows: list[Row], version: str) -> str:
     return text if version in checked else f"{text} ({max(checked, key=numbers, default='none')})"
 
 
+def gpu_code(version: str, system: str) -> list[str]:
+    """What every module has machine code for; then the PTX, and the CUDA that compiles it."""
+    modules = gpu_modules_of(version, system)
+    code = [one for one in modules[0][0].split() if all(one in kind[0].split() for kind in modules)]
+    fewest = min(modules, key=lambda kind: len(kind[0]))
+    toolkits = (row for row in data("cuda.toml")["toolkits"] if row.get("ptx") == fewest[2])
+    return [" ".join(code), f"{fewest[1]} ({next(toolkits)['cuda']})" if fewest[1] else "none"]
+
+
+def rehearsed(rows: list[Row]) -> str:
+    passed = [f"{row['gpu']} ({row['cuda']})" for row in rows if row["status"] == Status.PASS]
+    return ", ".join(passed) or "no"
+
+
 def builds(system: str) -> str:
     rows = []
     results = load()
@@ -87,13 +107,15 @@ def builds(system: str) -> str:
             if covers(row, version, system)
         ]
         made_with = f"{build['cuda']} / {build['cudnn']}"
-        code = [" ".join(build["code"]), " ".join(build["ptx"])]
+        code = gpu_code(version, system)
         rows.append([version, span(pythons.split()), made_with, *code, ", ".join(installed)])
         for check in checks:
             found = results.get(series_of(version), {}).get(check, [])
             rows[-1].append(verdict([row for row in found if os_of(row) == system], version))
-    head = ["TensorFlow", "Python", "built with CUDA / cuDNN", "code for", "PTX for"]
-    return table([*head, "gpuready installs", *(COLUMNS[check] for check in checks)], rows)
+        found = results.get(series_of(version), {}).get("rehearse", [])
+        rows[-1].append(rehearsed([row for row in found if os_of(row) == system]))
+    head = ["TensorFlow", "Python", "built with CUDA / cuDNN", "code for", "PTX for (CUDA)"]
+    return table([*head, "gpuready installs", *(COLUMNS[check] for check in checks), "rehearsed"], rows)
 
 
 def os_of(result: Row) -> str:
@@ -104,7 +126,8 @@ def method() -> str:
     found: dict[str, list[Row]] = {check: [] for check in COLUMNS}
     problems: dict[tuple[str, ...], list[str]] = {}
     for series, checks in load().items():
-        for check, rows in checks.items():
+        for check in COLUMNS:
+            rows = checks.get(check, [])
             found[check] += rows
             for row in (row for row in rows if row["status"] != Status.PASS):
                 subject = f"{os_of(row)} `{row.get('route', row.get('package', 'cpu'))}`"

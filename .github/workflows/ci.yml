@@ -39,9 +39,12 @@ jobs:
       - name: Build and run the unit tests
         shell: msys2 {0}
         run: |
-          cmake -S . -B build/native -G Ninja -DGPUREADY_TESTS=ON
+          cmake -S . -B build/native -G Ninja
           cmake --build build/native
-          ctest --test-dir build/native --output-on-failure
+          # MSYS2's GoogleTest is a DLL, which cannot share a static C++ runtime.
+          cmake -S . -B build/native-tests -G Ninja -DGPUREADY_TESTS=ON -DGPUREADY_STATIC=OFF
+          cmake --build build/native-tests
+          ctest --test-dir build/native-tests --output-on-failure
       - name: Set up TensorFlow on the CPU, outside MSYS2
         run: build/native/gpuready.exe setup --yes --route cpu
       - run: build/native/gpuready.exe doctor

@@ -87,6 +87,28 @@ bool Url::is_listed_in(std::string_view hosts) const {
   });
 }
 
+std::string follow_link(std::string_view page, std::string_view link) {
+  link = link.substr(0, link.find('#'));
+  if (contains(link, "://")) return std::string(link);
+  const std::size_t host = page.find("//");
+  if (link.starts_with("//")) return std::string(page.substr(0, host)).append(link);
+  const std::size_t root = std::min(page.find('/', host + 2), page.size());
+  std::size_t folder = link.starts_with('/') ? root : std::max(root, page.rfind('/'));
+  for (; link.starts_with("../"); link.remove_prefix(3)) {
+    if (folder > root) folder = page.rfind('/', folder - 1);
+  }
+  return std::string(page.substr(0, folder)).append(link.starts_with('/') ? "" : "/").append(link);
+}
+
+std::string with_login_of(const std::string& model, const std::string& url) {
+  const auto from = Url::parse(model);
+  const auto to = Url::parse(url);
+  if (!from || !to || from->user.empty() || from->scheme != to->scheme ||
+      from->authority() != to->authority())
+    return url;
+  return follow_link(model, to->path);
+}
+
 std::string escape_url(std::string_view url) {
   std::string escaped;
   for (const char c : url) {

@@ -28,6 +28,11 @@ struct Url {
   bool is_listed_in(std::string_view hosts) const;
 };
 
+/// The address that a link on the page at `page` leads to, without its fragment.
+std::string follow_link(std::string_view page, std::string_view link);
+/// `url` with the name and password of `model`, if that is on the same server.
+std::string with_login_of(const std::string& model, const std::string& url);
+
 /// Escapes every byte that is not plain ASCII, or that means something in a settings file.
 std::string escape_url(std::string_view url);
 std::string base64(std::string_view bytes);

@@ -2,18 +2,23 @@
 
 namespace gpuready::catalog {
 
-bool Build::has_code_for(const ComputeCapability& gpu) const {
-  return find_first(code, [&](const Version& c) { return c[0] == gpu[0] && c <= gpu; }) != nullptr;
-}
-
-bool Build::has_ptx_for(const ComputeCapability& gpu) const {
-  return find_first(ptx, [&](const Version& c) { return c <= gpu; }) != nullptr;
-}
-
 const Build* Catalog::build_of(const Version& tensorflow, Os os) const {
   return find_first(builds, [&](const Build& build) {
     return build.tensorflow.contains(tensorflow) && has(build.systems, package_os(os));
   });
+}
+
+const GpuCode* Catalog::code_of(const Version& tensorflow, Os os) const {
+  const GpuCode* code = nullptr;
+  Version closest;
+  for (const CodeOfReleases& row : gpu_code) {
+    for (const Version& release : row.tensorflow) {
+      if (row.os != package_os(os) || release > tensorflow || release < closest) continue;
+      closest = release;
+      code = &row.code;
+    }
+  }
+  return code;
 }
 
 const CudaRelease* Catalog::toolkit(const Version& cuda) const {
@@ -47,8 +52,8 @@ const GpuFamily* Catalog::retired_family(const Gpu& gpu) const {
 }
 
 bool Catalog::has_build_for(const Gpu& gpu) const {
-  const auto runs = [&](const Build& build) { return build.has_ptx_for(*gpu.capability); };
-  return !gpu.capability || std::any_of(builds.begin(), builds.end(), runs);
+  const auto runs = [&](const CodeOfReleases& row) { return row.code.runs_on(*gpu.capability); };
+  return !gpu.capability || std::ranges::any_of(gpu_code, runs);
 }
 
 VersionRange Catalog::accepted_cudnn(const Version& built_with,

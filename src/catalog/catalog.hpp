@@ -5,6 +5,7 @@
 #include <string>
 #include <vector>
 
+#include "catalog/gpu_code.hpp"
 #include "model/plan.hpp"
 
 /// The tables in data/. Their comments say what each field means and where it comes from.
@@ -29,6 +30,8 @@ struct CudaRelease {
   Version cuda;
   DriverVersions driver;
   CapabilityRange gpus;
+  /// The newest version of PTX that its driver compiles, where that is known.
+  std::optional<Version> ptx;
 };
 
 struct CudnnRelease {
@@ -42,15 +45,21 @@ struct Build {
   std::vector<Os> systems;
   Version cuda;
   Version cudnn;
-  std::vector<ComputeCapability> code;
-  std::vector<ComputeCapability> ptx;
-  std::optional<ComputeCapability> fails_from;
 
-  /// A binary runs on GPUs of the same major version and the same or a later minor one.
-  bool has_code_for(const ComputeCapability& gpu) const;
-  /// The driver compiles PTX for the same or any later GPU.
-  bool has_ptx_for(const ComputeCapability& gpu) const;
-  bool runs_on(const ComputeCapability& gpu) const { return has_code_for(gpu) || has_ptx_for(gpu); }
+  std::optional<ComputeCapability> fails_from;
+};
+
+/// What some releases need beyond code for the GPU and a driver for their CUDA.
+struct OtherNeeds {
+  VersionRange nvml;
+  VersionRange vmm;
+  VersionRange memory_growth;
+  ComputeCapability memory_growth_on;
+  /// The releases of ptxas from the first and before the second miscompile for the GPUs from the
+  /// third.
+  Version bad_ptxas_from;
+  Version bad_ptxas_before;
+  ComputeCapability bad_ptxas_on;
 };
 
 struct Stack {
@@ -91,6 +100,13 @@ struct Catalog {
     VersionRange tensorflow;
     std::string package;
     std::string works;
+    /// With other versions a model cannot be saved. Otherwise it is the import that fails.
+    bool stops_saving = false;
+  };
+  struct CodeOfReleases {
+    Os os = Os::linux;
+    std::vector<Version> tensorflow;
+    GpuCode code;
   };
   struct Libraries {
     VersionRange cuda;
@@ -105,6 +121,8 @@ struct Catalog {
   /// Newest first.
   std::vector<Wheel> wheels;
   std::vector<Build> builds;
+  std::vector<CodeOfReleases> gpu_code;
+  OtherNeeds needs;
   std::vector<Stack> stacks;
   std::vector<Pins> pins;
   std::vector<Break> breaks;
@@ -115,6 +133,8 @@ struct Catalog {
   std::vector<CudaRelease> toolkits;
   std::vector<CudnnRelease> cudnn;
   std::vector<GpuFamily> families;
+  /// How the names start of the GPUs that come only with an Arm processor.
+  Strings arm_models;
   std::vector<Libraries> libraries;
   std::vector<MinorCompatibility> minor_compatibility;
   VersionRange zlibwapi;
@@ -128,6 +148,8 @@ struct Catalog {
 
   /// Each of these is null when the tables have no such row.
   const Build* build_of(const Version& tensorflow, Os os) const;
+  /// For a release that the tables lack, the code of the one before it.
+  const GpuCode* code_of(const Version& tensorflow, Os os) const;
   const CudaRelease* toolkit(const Version& cuda) const;
   const CudnnRelease* cudnn_release(const Version& version) const;
   const GpuFamily* family_of(const ComputeCapability& capability) const;

@@ -1,6 +1,8 @@
 // The tables are part of the program and the tests read every row. So a field that does not parse
 // is a fault in the program, and `value()` throws.
 
+#include <stdexcept>
+
 #include "base/resource.hpp"
 #include "catalog/catalog.hpp"
 
@@ -53,15 +55,22 @@ void read_tensorflow(const Value& file, Catalog& catalog) {
   catalog.overhead_disk = bytes(file["overhead"]["disk"]);
   for (const Value& row : file["build"].items()) {
     catalog.builds.push_back({range(row["tensorflow"]), systems(row), version(row["cuda"]),
-                              version(row["cudnn"]), row["code"].versions(), row["ptx"].versions(),
-                              row["fails_from"].version()});
+                              version(row["cudnn"]), row["fails_from"].version()});
   }
+  const Value& needs = file["needs"];
+  catalog.needs = {.nvml = range(needs["nvml"]),
+                   .vmm = range(needs["vmm"]),
+                   .memory_growth = range(needs["memory_growth"]["tensorflow"]),
+                   .memory_growth_on = version(needs["memory_growth"]["capability"]),
+                   .bad_ptxas_from = version(needs["bad_ptxas"]["from"]),
+                   .bad_ptxas_before = version(needs["bad_ptxas"]["before"]),
+                   .bad_ptxas_on = version(needs["bad_ptxas"]["capability"])};
   catalog.imported = file["imported"].texts();
   catalog.exact_cudnn_before = version(file["exact_cudnn_before"]);
   catalog.curand_before = version(file["curand_before"]);
   for (const Value& row : file["breaks"].items()) {
-    catalog.breaks.push_back(
-        {range(row["tensorflow"]), row["package"].text(), row["works"].text()});
+    catalog.breaks.push_back({range(row["tensorflow"]), row["package"].text(), row["works"].text(),
+                              row["stops"].text() == "saving"});
   }
   for (const Value& row : file["pins"].items()) {
     catalog.pins.push_back({range(row["tensorflow"]), row["add"].texts()});
@@ -80,10 +89,39 @@ void read_stacks(const Value& file, Catalog& catalog) {
 void read_cuda(const Value& file, Catalog& catalog) {
   catalog.toolkit_pages = file["pages"];
   for (const Value& row : file["toolkits"].items()) {
-    catalog.toolkits.push_back({version(row["cuda"]), driver(row), gpus(row)});
+    catalog.toolkits.push_back(
+        {version(row["cuda"]), driver(row), gpus(row), row["ptx"].version()});
   }
   for (const Value& row : file["libraries"].items()) {
     catalog.libraries.push_back({range(row["cuda"]), row["linux"].texts(), row["windows"].texts()});
+  }
+}
+
+GpuModule read_module(const std::vector<Value>& fields, const Catalog& catalog) {
+  GpuModule module;
+  for (const std::string_view target : split(fields.at(0).text(), ' ')) {
+    if (!target.empty()) module.code.push_back(Version::parse(target).value());
+  }
+  if (fields.at(1).text().empty()) return module;
+  for (const std::string_view target : split(fields.at(1).text(), ' ')) {
+    auto& list = is_digit(target.back()) ? module.ptx : module.exact_ptx;
+    list.push_back(Version::parse_start(target).value());
+  }
+  const Version ptx = version(fields.at(2));
+  const CudaRelease* first =
+      find_first(catalog.toolkits, [&](const CudaRelease& row) { return row.ptx >= ptx; });
+  if (first == nullptr) throw std::out_of_range("cuda.toml has no toolkit for PTX " + ptx.str());
+  module.ptx_cuda = first->cuda;
+  return module;
+}
+
+void read_gpu_code(const Value& file, Catalog& catalog) {
+  for (const Value& row : file["code"].items()) {
+    GpuCode code;
+    for (const Value& module : row["modules"].items())
+      code.modules.push_back(read_module(module.items(), catalog));
+    catalog.gpu_code.push_back(
+        {named<Os>(row["os"].text()).value(), row["tensorflow"].versions(), code});
   }
 }
 
@@ -105,6 +143,7 @@ void read_drivers(const Value& file, Catalog& catalog) {
 }
 
 void read_gpus(const Value& file, Catalog& catalog) {
+  catalog.arm_models = file["arm_models"].texts();
   for (const Value& row : file["family"].items()) {
     catalog.families.push_back({row["architecture"].text(), version(row["capability"]),
                                 version(row["first_cuda"]), row["last_driver"].version(),
@@ -119,6 +158,7 @@ Catalog read_all() {
   read_tensorflow(table("tensorflow.toml"), catalog);
   read_stacks(table("stacks.toml"), catalog);
   read_cuda(table("cuda.toml"), catalog);
+  read_gpu_code(table("gpu_code.toml"), catalog);
   read_cudnn(table("cudnn.toml"), catalog);
   read_drivers(table("drivers.toml"), catalog);
   read_gpus(table("gpus.toml"), catalog);

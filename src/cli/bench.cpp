@@ -25,9 +25,7 @@ Result<std::vector<std::uint64_t>> batch_sizes(const Options& options) {
 
 /// The capabilities of the GPUs that the framework will be shown.
 Result<std::vector<Version>> gpus_on_offer(const prove::Request& request) {
-  os::Environment environment = request.environment;
-  if (request.gpu) prove::show_only({*request.gpu}, environment);
-  TRY_SET(const inspect::DriverAnswers answers, inspect::ask_driver(environment));
+  TRY_SET(const inspect::DriverAnswers answers, inspect::ask_driver(request.environment));
   std::vector<Version> capabilities;
   if (!answers.cuda || answers.hidden_by) return capabilities;
   for (const cuda::Device& device : answers.cuda->devices)
@@ -38,9 +36,10 @@ Result<std::vector<Version>> gpus_on_offer(const prove::Request& request) {
 Result<ExitCode> run_bench(Context& context, const Options& options) {
   TRY_SET(const std::vector<std::uint64_t> sizes, batch_sizes(options));
   TRY_SET(prove::Request request, proof_request(context, options, true));
-  if (request.gpu) TRY(require_gpus(context, {*request.gpu}));
+
   // An environment that was planned for a GPU can still be measured without one.
-  if (request.expect == prove::Expect::gpu && !request.gpu && !options.has("--require-gpu"))
+  if (request.expect == prove::Expect::gpu && !options.has("--device") &&
+      !options.has("--require-gpu"))
     request.expect = prove::Expect::either;
   TRY_SET(const std::vector<Version> gpus, gpus_on_offer(request));
 

@@ -95,7 +95,7 @@ Result<ExitCode> test_mirrors(Context& context, const Strings& words) {
 Result<Mirror> mirror_to_use(const Context& context, const std::vector<Mirror>& named) {
   const Mirror& given = named.front();
   if (named.size() > 1) return fastest_mirror(named, context.environment);
-  if (!given.index.empty() && !given.is_doubtful) return given;
+  if (given.name == default_mirror) return given;
   const auto found = fastest_mirror(named, context.environment);
   const Mirror assumed = given.index.empty() ? install::mirror_by_its_look(given.name) : given;
   if (found || found.error().kind == Error::Kind::interrupted ||
@@ -157,7 +157,7 @@ Result<ExitCode> use_mirror(Context& context, const Options& options, const Stri
   if (words.empty())
     return bad_input(say("Say which mirror to use."), say("For example: gpuready mirror use auto"));
   TRY_SET(const auto named, mirrors_named(words, context.environment));
-  TRY_SET(const Mirror mirror, mirror_to_use(context, named));
+  TRY_SET(Mirror mirror, mirror_to_use(context, named));
   if (mirror.index == catalog::mirrors().front().index &&
       mirror.channel == catalog::mirrors().front().channel) {
     return write_mirror(context, options, std::nullopt);
@@ -170,6 +170,8 @@ Result<ExitCode> use_mirror(Context& context, const Options& options, const Stri
     context.talk.item(ui::Mark::warning,
                       say("No conda-forge was found there, so conda is left as it is."));
   }
+  TRY_SET(mirror.anaconda_channels,
+          install::probe_anaconda_channels(mirror.channel, context.environment));
   return write_mirror(context, options, mirror);
 }
 

@@ -8,6 +8,7 @@
 #include "inspect/driver_query.hpp"
 #include "inspect/examine.hpp"
 #include "inspect/machine.hpp"
+#include "inspect/visible_gpus.hpp"
 #include "install/home.hpp"
 
 namespace gpuready::cli {
@@ -28,17 +29,6 @@ Result<std::vector<int>> gpu_numbers(const std::string& given) {
   return numbers;
 }
 
-Result<> require_gpus(const Context& context, const std::vector<int>& numbers) {
-  TRY_SET(const std::size_t count, inspect::count_gpus(context.environment));
-  const int last = std::ranges::max(numbers);
-  if (static_cast<std::size_t>(last) < count) return {};
-  if (count == 0)
-    return bad_input(say("There is no GPU {}: no NVIDIA driver shows one.", last),
-                     say("To find out why, run: gpuready doctor"));
-  return bad_input(say("There is no GPU {}: the last is GPU {}.", last, count - 1),
-                   say("See them with: gpuready watch --once"));
-}
-
 Result<std::uint64_t> positive_number(std::string_view option, std::string_view given,
                                       std::uint64_t most) {
   const auto number = parse_number(trim(fold_width(given)));
@@ -50,7 +40,7 @@ std::vector<Parameter> proof_parameters() {
   auto parameters = python_parameters();
   append(parameters,
          {framework_parameter(),
-          {"--device", "N", say("This GPU, numbered as watch numbers them")},
+          {"--device", "N", say("This GPU, counting from 0 among those that are visible")},
           {"--require-gpu", "", say("Fail unless the work runs on a GPU")},
           {"--time-limit", "SECONDS", say("How long a step may take before it counts as hung")}});
   return parameters;
@@ -66,10 +56,10 @@ Result<prove::Request> proof_request(const Context& context, const Options& opti
     TRY_SET(const std::uint64_t seconds, positive_number("--time-limit", *limit, a_day));
     request.time_limit = std::chrono::seconds(seconds);
   }
-  if (const Text device = options["--device"]) {
-    TRY_SET(const std::vector<int> numbers, gpu_numbers(*device));
-    if (numbers.size() > 1) return bad_input(say("{} takes one GPU at a time.", options.command));
-    request.gpu = numbers.front();
+  std::vector<int> device;
+  if (options["--device"]) {
+    TRY_SET(device, gpu_numbers(*options["--device"]));
+    if (device.size() > 1) return bad_input(say("{} takes one GPU at a time.", options.command));
   }
   const auto python = choose_python(context, options);
   if (!python && (needs_python || options["--python"] || options["name"]))
@@ -84,7 +74,7 @@ Result<prove::Request> proof_request(const Context& context, const Options& opti
     request.directml = catalog::directml().is_used_by(software);
   }
   if (request.directml && needs_python) {
-    if (request.gpu) {
+    if (!device.empty()) {
       return bad_input(say("--device counts NVIDIA's GPUs, and this Python uses DirectML."),
                        say("Choose its GPU with the variable DML_VISIBLE_DEVICES."));
     }
@@ -94,10 +84,17 @@ Result<prove::Request> proof_request(const Context& context, const Options& opti
   // The plan says nothing of a framework that the user added.
   if (manifest && request.framework == Framework::tensorflow && !request.directml) {
     request.compiles_ptx = manifest->plan.compiles_ptx;
+    if (device.empty()) request.left_out = manifest->plan.left_out;
     request.expect =
         manifest->plan.device() == Device::gpu ? prove::Expect::gpu : prove::Expect::cpu;
   }
-  if (options.has("--require-gpu") || request.gpu) request.expect = prove::Expect::gpu;
+  if (options.has("--require-gpu") || !device.empty()) request.expect = prove::Expect::gpu;
+  if (!device.empty()) {
+    TRY_SET(const auto visible, inspect::VisibleGpus::find(context.environment));
+    // With no GPU at all, verify goes on, since its first step says why.
+    if (visible.empty() && options.command == "verify") return request;
+    TRY_SET(request.environment, visible.only(device));
+  }
   return request;
 }
 

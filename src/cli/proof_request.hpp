@@ -6,10 +6,8 @@
 /// What `verify`, `bench`, `watch` and `run` share.
 namespace gpuready::cli {
 
-/// "0" or "0,2": GPUs as `watch` numbers them, each at most once.
+/// "0" or "0,2": the GPUs of --device, each at most once.
 Result<std::vector<int>> gpu_numbers(const std::string& given);
-/// Fails unless the driver has each of them.
-Result<> require_gpus(const Context& context, const std::vector<int>& numbers);
 
 /// A whole number from 1 to `most`.
 Result<std::uint64_t> positive_number(std::string_view option, std::string_view given,

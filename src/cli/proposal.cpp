@@ -1,7 +1,9 @@
 #include "cli/proposal.hpp"
 
 #include "cli/request.hpp"
+#include "inspect/free_disk.hpp"
 #include "install/extras.hpp"
+#include "install/tools.hpp"
 #include "os/platform.hpp"
 #include "plan/planner.hpp"
 #include "plan/tensorrt.hpp"
@@ -17,8 +19,7 @@ Result<Snapshot> read_snapshot(const Context& context, const Options& options) {
 }
 
 bool can_be_carried_out(const Plan& plan) {
-  return plan.route != Route::wsl &&
-         (plan.platform == WheelPlatform::windows) == os::platform().is_windows;
+  return plan.route != Route::wsl && plan.platform == install::own_platform();
 }
 
 Result<> fit_to_system(const install::Bundle& bundle, const System& system, Wishes& wishes) {
@@ -72,6 +73,7 @@ Result<Proposal> make_proposal(const Context& context, const Options& options) {
     }
     planning.reasons = {say("Every version comes from {}, and fits this machine.",
                             request.bundle ? request.bundle->file : *options["--lock"])};
+    planning.plan->pins = install::pins_under(*request.lock, planning.plan->pins);
     if (request.bundle) planning.plan->download_bytes = 0;
     planning.alternatives.clear();
   }
@@ -94,8 +96,8 @@ Result<Proposal> make_proposal(const Context& context, const Options& options) {
   planning.plan = manifest.plan;
   TRY_SET(proposal.request.extras, install::fit_to_plan(request.extras, manifest.plan));
   proposal.actions = install::actions_left(*proposal.target);
-  if (const auto volume = os::volume_of(proposal.target->prefix))
-    proposal.machine.system.free_disk = volume->free_bytes;
+  proposal.machine.system.free_disk =
+      inspect::free_disk(proposal.target->prefix, context.environment);
   return proposal;
 }
 

@@ -1,5 +1,7 @@
 #include "cli/failure_notes.hpp"
 #include "cli/proof_request.hpp"
+#include "cuda/visibility.hpp"
+#include "inspect/visible_gpus.hpp"
 #include "install/home.hpp"
 #include "install/layout.hpp"
 #include "os/attached.hpp"
@@ -31,12 +33,13 @@ Result<os::Environment> environment_for_child(const Context& context, const Opti
   os::Environment environment = context.environment;
   if (const Text name = options["--env"]) TRY(activate_in(environment, *name));
   if (const Text device = options["--device"]) {
-    std::vector<int> gpus;
-    if (lower(*device) != "cpu") {
-      TRY_SET(gpus, gpu_numbers(*device));
-      TRY(require_gpus(context, gpus));
+    if (lower(*device) == "cpu") {
+      cuda::show_only({}, environment);
+    } else {
+      TRY_SET(const std::vector<int> numbers, gpu_numbers(*device));
+      TRY_SET(const auto visible, inspect::VisibleGpus::find(environment));
+      TRY_SET(environment, visible.only(numbers));
     }
-    prove::show_only(gpus, environment);
   }
   if (options.has("--memory-growth")) prove::let_memory_grow(environment);
   return environment;
@@ -106,7 +109,7 @@ Command run_command() {
            say("Run a command on a chosen device, and explain its failure"),
            {{"--env", "NAME", say("In this environment from gpuready list")},
             {"--device", "cpu|N|N,M",
-             say("On the CPU, or on these GPUs, numbered as watch numbers them")},
+             say("On the CPU, or on these GPUs, counting from 0 among those that are visible")},
             {"--memory-growth", "",
              say("Have TensorFlow and JAX take GPU memory only as they need it")},
             {"command", "CMD...", say("After --, the command and its arguments")}}},

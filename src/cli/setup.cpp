@@ -10,6 +10,7 @@
 #include "install/activation.hpp"
 #include "install/layout.hpp"
 #include "install/transaction.hpp"
+#include "os/awake.hpp"
 #include "plan/planner.hpp"
 #include "prove/prove.hpp"
 #include "ui/live_progress.hpp"
@@ -42,6 +43,7 @@ Result<Proof> prove_target(const Context& context, const install::Target& target
   request.libraries = inspect::nvidia_libraries_in_order(inspect::read_software(
       catalog::embedded(), target.python(), Framework::tensorflow, context.environment));
   request.directml = plan.route == Route::directml;
+  request.left_out = plan.left_out;
   progress.begin(say("Prove that it trains"));
   auto proof = prove::prove(request, progress);
   progress.end(proof && proof->passed());
@@ -115,6 +117,7 @@ Result<ExitCode> run_setup(Context& context, const Options& options) {
     show_proposal(console, proposal, options);
     if (proposal.planning.plan) console.blank();
   }
+  const os::StayAwake awake;
   if (goes_through_wsl(proposal)) return setup_in_wsl(context, options, proposal);
   if (!proposal.target) {
     add_to_json(proposal, context.json);

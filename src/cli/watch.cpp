@@ -3,6 +3,8 @@
 
 #include "cli/proof_request.hpp"
 #include "cuda/places.hpp"
+#include "cuda/visibility.hpp"
+#include "inspect/visible_gpus.hpp"
 #include "monitor/sampler.hpp"
 #include "os/files.hpp"
 #include "os/process.hpp"
@@ -170,6 +172,10 @@ Result<ExitCode> run_watch(Context& context, const Options& options) {
   std::vector<int> gpus;
   if (const Text device = options["--device"]) {
     TRY_SET(gpus, gpu_numbers(*device));
+    if (context.environment.get(cuda::visible_devices)) {
+      TRY_SET(const auto visible, inspect::VisibleGpus::find(context.environment));
+      TRY_SET(gpus, visible.numbers_in_nvml(gpus));
+    }
   }
   std::optional<std::uint64_t> count;
   if (const Text given = options["--count"]) {
@@ -207,7 +213,8 @@ Command watch_command() {
             {"--explain", "", say("Print one sample, and what each field means")},
             {"--interval", "SECONDS", say("Between samples; by default 1")},
             {"--count", "N", say("Stop after this many samples"), {"--once"}},
-            {"--device", "N|N,M", say("Only these GPUs")}}},
+            {"--device", "N|N,M",
+             say("Only these GPUs, counting from 0 among those that are visible")}}},
           run_watch};
 }
 

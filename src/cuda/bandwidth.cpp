@@ -134,10 +134,8 @@ struct Copier {
 };
 
 Value read_link(const Gpu& gpu, const std::optional<Binding>& nvml) {
-  api::Handle device = nullptr;
-  if (!nvml ||
-      nvml->call(api::nvmlDeviceGetHandleByPciBusId_v2, gpu.bus_id().c_str(), &device) != 0)
-    return {};
+  const api::Handle device = nvml ? gpu.handle_in(*nvml) : nullptr;
+  if (device == nullptr) return {};
   const auto read = [&](api::Function<int(api::Handle, unsigned*)> function) {
     unsigned number = 0;
     return nvml->call(function, device, &number) == 0 && number > 0 ? Value(number) : Value();

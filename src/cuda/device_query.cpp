@@ -99,6 +99,7 @@ Checked<Value> query_device(const Gpu& gpu) {
       Value::object({{"name", gpu.name()},
                      {"capability", capability},
                      {"bus_id", gpu.bus_id()},
+                     {"uuid", gpu.uuid()},
                      {"memory_bytes", memory},
                      {"multiprocessors", multiprocessors},
                      {"cores", cores ? Value(std::int64_t{*cores} * multiprocessors) : Value()},

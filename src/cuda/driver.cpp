@@ -14,6 +14,9 @@ std::optional<Device> read_cuda_device(const Binding& driver, int ordinal) {
                 {},
                 gpu->attribute(api::CU_DEVICE_ATTRIBUTE_MULTIPROCESSOR_COUNT)};
   if (const auto bytes = gpu->total_memory()) device.memory = *bytes;
+  device.uuid = gpu->uuid();
+  if (const auto vmm = gpu->attribute(api::CU_DEVICE_ATTRIBUTE_VIRTUAL_MEMORY_MANAGEMENT_SUPPORTED))
+    device.vmm = *vmm != 0;
   return device;
 }
 
@@ -25,6 +28,8 @@ std::optional<Device> read_nvml_device(const Binding& nvml, unsigned index) {
     return std::nullopt;
   }
   Device device{name.data(), {}, {}};
+  if (Text uuid{}; nvml.call(api::nvmlDeviceGetUUID, handle, uuid.data(), text_size) == 0)
+    device.uuid = uuid.data();
   int major = 0;
   int minor = 0;
   if (nvml.call(api::nvmlDeviceGetCudaComputeCapability, handle, &major, &minor) == 0)
@@ -61,9 +66,12 @@ std::optional<NvmlReport> query_nvml(const os::Environment& environment) {
   NvmlReport report;
   if (Text version{}; nvml->call(api::nvmlSystemGetDriverVersion, version.data(), text_size) == 0)
     report.driver_version = Version::parse(version.data());
-  nvml->call(api::nvmlDeviceGetCount_v2, &report.count);
-  for (unsigned index = 0; index < report.count; ++index) {
-    if (auto device = read_nvml_device(*nvml, index)) report.devices.push_back(*device);
+  unsigned count = 0;
+  nvml->call(api::nvmlDeviceGetCount_v2, &count);
+  for (unsigned index = 0; index < count; ++index) {
+    const auto device = read_nvml_device(*nvml, index);
+    if (device) report.devices.push_back(*device);
+    report.uuids.push_back(device ? device->uuid : "");
   }
   nvml->call(api::nvmlShutdown);
   return report;

@@ -21,6 +21,10 @@ struct Device {
   std::optional<int> multiprocessors = {};
   /// Only NVML says.
   std::optional<std::uint64_t> free_memory = {};
+  /// Empty if it is not known.
+  std::string uuid = {};
+  /// Virtual memory management. Only CUDA says.
+  std::optional<bool> vmm = {};
 };
 
 struct DriverReport {
@@ -41,8 +45,9 @@ std::optional<DriverReport> query_driver();
 struct NvmlReport {
   std::optional<Version> driver_version;
   std::vector<Device> devices;
-  /// With those that could not be read, which keep their numbers.
-  unsigned count = 0;
+  /// One for each of NVML's numbers, also for a GPU that could not be read. An unknown one is
+  /// empty.
+  Strings uuids;
 };
 
 /// NVML knows the driver's own version, and lists GPUs even when CUDA cannot start.

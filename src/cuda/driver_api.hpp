@@ -1,14 +1,19 @@
 #pragma once
 
+#include <array>
 #include <cstddef>
 
 #include "cuda/function.hpp"
 
-/// cuda.h. Every driver from CUDA 9 on exports all of these.
+/// cuda.h. Every driver from CUDA 9 on exports these, unless a comment says otherwise.
 namespace gpuready::cuda::api {
 
 using CUdeviceptr = unsigned long long;
 using std::size_t;
+
+struct CUuuid {
+  std::array<char, 16> bytes;
+};
 
 constexpr int CUDA_ERROR_OUT_OF_MEMORY = 2;
 constexpr int CUDA_ERROR_STUB_LIBRARY = 34;
@@ -62,6 +67,7 @@ constexpr int CU_DEVICE_ATTRIBUTE_MAX_SHARED_MEMORY_PER_MULTIPROCESSOR = 81;
 constexpr int CU_DEVICE_ATTRIBUTE_MANAGED_MEMORY = 83;
 constexpr int CU_DEVICE_ATTRIBUTE_COMPUTE_PREEMPTION_SUPPORTED = 90;
 constexpr int CU_DEVICE_ATTRIBUTE_COOPERATIVE_LAUNCH = 95;
+constexpr int CU_DEVICE_ATTRIBUTE_VIRTUAL_MEMORY_MANAGEMENT_SUPPORTED = 102;
 
 GPUREADY_FUNCTION(cuInit, int(unsigned));
 GPUREADY_FUNCTION(cuDriverGetVersion, int(int*));
@@ -70,6 +76,8 @@ GPUREADY_FUNCTION(cuDeviceGetCount, int(int*));
 GPUREADY_FUNCTION(cuDeviceGet, int(int*, int));
 GPUREADY_FUNCTION(cuDeviceGetName, int(char*, int, int));
 GPUREADY_FUNCTION(cuDeviceGetPCIBusId, int(char*, int, int));
+/// From CUDA 9.2 on.
+GPUREADY_FUNCTION(cuDeviceGetUuid, int(CUuuid*, int));
 GPUREADY_FUNCTION(cuDeviceGetAttribute, int(int*, int, int));
 GPUREADY_FUNCTION(cuDeviceTotalMem_v2, int(size_t*, int));
 GPUREADY_FUNCTION(cuDevicePrimaryCtxRetain, int(Handle*, int));

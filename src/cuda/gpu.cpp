@@ -4,6 +4,7 @@
 #include <cmath>
 
 #include "base/text.hpp"
+#include "cuda/nvml_api.hpp"
 
 namespace gpuready::cuda {
 
@@ -64,6 +65,26 @@ std::string Gpu::bus_id() const {
   Text id{};
   return driver_.call(api::cuDeviceGetPCIBusId, id.data(), text_size, handle_) == 0 ? id.data()
                                                                                     : "";
+}
+
+std::string Gpu::uuid() const {
+  api::CUuuid id{};
+  if (driver_.call(api::cuDeviceGetUuid, &id, handle_) != 0) return {};
+  std::string text = "GPU";
+  for (std::size_t i = 0; i < id.bytes.size(); ++i) {
+    if (has(std::array<std::size_t, 5>{0, 4, 6, 8, 10}, i)) text += '-';
+    text += lower(hex(static_cast<unsigned char>(id.bytes.at(i)), 2));
+  }
+  return text;
+}
+
+api::Handle Gpu::handle_in(const Binding& nvml) const {
+  api::Handle handle = nullptr;
+  const std::string id = uuid();
+  const int status =
+      id.empty() ? nvml.call(api::nvmlDeviceGetHandleByPciBusId_v2, bus_id().c_str(), &handle)
+                 : nvml.call(api::nvmlDeviceGetHandleByUUID, id.c_str(), &handle);
+  return status == 0 ? handle : nullptr;
 }
 
 Checked<> Gpu::enter() const {

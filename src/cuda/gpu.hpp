@@ -34,6 +34,10 @@ class Gpu {
   Checked<std::size_t> total_memory() const;
   /// "0000:01:00.0"; empty if the driver does not say.
   std::string bus_id() const;
+  /// As NVML and CUDA_VISIBLE_DEVICES write it, "GPU-8a7b…"; empty if the driver does not say.
+  std::string uuid() const;
+  /// NVML's handle for the same GPU, or null. The two libraries count GPUs in different orders.
+  api::Handle handle_in(const Binding& nvml) const;
 
   /// Makes this the GPU that the calling thread works on, by the context that cuBLAS and cuDNN use
   /// too. It lasts as long as the process.

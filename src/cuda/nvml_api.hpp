@@ -79,6 +79,7 @@ GPUREADY_FUNCTION(nvmlSystemGetProcessName, int(unsigned, char*, unsigned));
 GPUREADY_FUNCTION(nvmlDeviceGetCount_v2, int(unsigned*));
 GPUREADY_FUNCTION(nvmlDeviceGetHandleByIndex_v2, int(unsigned, Handle*));
 GPUREADY_FUNCTION(nvmlDeviceGetHandleByPciBusId_v2, int(const char*, Handle*));
+GPUREADY_FUNCTION(nvmlDeviceGetHandleByUUID, int(const char*, Handle*));
 GPUREADY_FUNCTION(nvmlDeviceGetIndex, int(Handle, unsigned*));
 GPUREADY_FUNCTION(nvmlDeviceGetName, int(Handle, char*, unsigned));
 GPUREADY_FUNCTION(nvmlDeviceGetUUID, int(Handle, char*, unsigned));

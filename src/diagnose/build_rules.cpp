@@ -138,6 +138,10 @@ void report_cpu_build(Case& c) {
   if (c.wants_gpu && c.catalog.build_of(build.version, c.os) != nullptr &&
       c.python->architecture == "x86_64")
     offer_reinstall(c, note, gpu_package_for(build));
+  if (c.wants_gpu && c.is_tensorflow() && c.python->architecture == "aarch64") {
+    note.showing(say("None of TensorFlow's builds for Arm has CUDA, even with [and-cuda]."));
+    note.fix(say("See what there is for Arm."), {{"gpuready", "plan"}});
+  }
   if (c.software.framework == Framework::jax && c.os != Os::windows)
     note.fix(say("Install JAX's CUDA plug-in."),
              {c.pip_install({"jax[cuda12]==" + build.version.str()})});

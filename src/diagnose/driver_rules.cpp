@@ -125,6 +125,10 @@ void report_failing_driver(Case& c) {
             say("Have yourself added to the group that owns it, usually video, and log in again."));
   } else if (code != 0 && lacks_kernel_side(system)) {
     report_no_driver(c);
+  } else if (code == driver_error::no_device && has_driver_without_gpu(c.machine)) {
+    c.report("gpu-switched-off", Link::gpu, Stops::listing,
+             say("The driver is installed, and Windows shows no NVIDIA GPU."))
+        .about("GPU");
   } else if (code == driver_error::no_device) {
     c.report("no-visible-device", Link::driver, Stops::listing,
              say("The driver starts, and finds no GPU."))

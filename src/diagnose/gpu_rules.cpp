@@ -1,30 +1,44 @@
-#include "catalog/driver_needs.hpp"
+#include "catalog/gpu_fit.hpp"
 #include "diagnose/case.hpp"
 
 namespace gpuready::diagnose {
 namespace {
 
-/// The build's own capabilities, with what the table knows beyond them.
-catalog::Build code_of(const Case& c) {
-  catalog::Build code;
+/// The table's modules for an official build, and for a later one with the same capabilities. Of
+/// any other build only the list of capabilities is known, which stands for all its modules.
+catalog::GpuCode code_of(const Case& c) {
+  const FrameworkBuild& build = *c.build;
+  const catalog::GpuCode* known =
+      c.is_tensorflow() && !build.from_conda ? c.catalog.code_of(build.version, c.os) : nullptr;
+  const catalog::Build* row = c.catalog.build_of(build.version, c.os);
+  if (known != nullptr && known->capabilities() == build.code &&
+      (row == nullptr || row->cuda == build.cuda)) {
+    catalog::GpuCode code = *known;
+    for (catalog::GpuModule& module : code.modules) {
+      if (row == nullptr)
+        module.ptx_cuda = std::max(module.ptx_cuda, build.cuda.value_or(Version()));
+    }
+    return code;
+  }
+  if (build.code.empty()) return {};
+  return {{{build.code, build.ptx, {}, build.cuda.value_or(Version())}}};
+}
+
+/// The compute capability from which the build is known to fail in spite of its PTX.
+std::optional<ComputeCapability> fails_from(const Case& c) {
   const catalog::Build* known =
       c.is_tensorflow() ? c.catalog.build_of(c.build->version, c.os) : nullptr;
-  if (known != nullptr) code.fails_from = known->fails_from;
-  code.cuda = c.build->cuda.value_or(Version());
-  code.code = c.build->code;
-  code.ptx = c.build->ptx;
-  return code;
+  return known != nullptr ? known->fails_from : std::nullopt;
 }
 
 /// TensorFlow ignores a GPU below all of its capabilities, among which it always counts 3.5.
-ComputeCapability lowest_listed(const catalog::Build& code) {
-  ComputeCapability lowest{3, 5};
-  for (const ComputeCapability& capability : code.code) lowest = std::min(lowest, capability);
-  return lowest;
+ComputeCapability lowest_listed(const std::vector<ComputeCapability>& capabilities) {
+  const ComputeCapability lowest{3, 5};
+  return capabilities.empty() ? lowest : std::min(lowest, capabilities.front());
 }
 
 /// False if the GPU is ruled out.
-bool check_capability(Case& c, const catalog::Build& code, const Gpu& gpu, const Version& cuda) {
+bool check_capability(Case& c, const catalog::GpuCode& code, const Gpu& gpu, const Version& cuda) {
   const ComputeCapability& capability = *gpu.capability;
   const bool is_main = &gpu == c.gpu;
   const auto rule_out = [&](const char* id, Stops stops, const Message& why) {
@@ -36,14 +50,15 @@ bool check_capability(Case& c, const catalog::Build& code, const Gpu& gpu, const
   // Where the libraries' minor version is not known, the newest of their major one is assumed.
   const catalog::CapabilityRange& range =
       c.catalog.toolkit_before(cuda.size() > 1 ? cuda : Version{cuda[0], 99}).gpus;
-  const bool has_code = code.code.empty() || code.has_code_for(capability);
-  if (c.is_tensorflow() && capability < lowest_listed(code))
+  const bool has_code = !code.is_all_compiled_on(capability);
+  const std::vector<ComputeCapability> known = code.capabilities();
+  if (c.is_tensorflow() && capability < lowest_listed(known))
     return rule_out("gpu-too-old", Stops::listing,
-                    say("{} ignores a GPU below {}", c.framework(), lowest_listed(code)));
-  if (!has_code && !code.has_ptx_for(capability)) {
+                    say("{} ignores a GPU below {}", c.framework(), lowest_listed(known)));
+  if (!code.runs_on(capability)) {
     return rule_out(
-        capability > code.code.back() ? "gpu-too-new" : "gpu-too-old", Stops::computing,
-        say("{} has code for {} to {} only", c.framework(), code.code.front(), code.code.back()));
+        capability > known.back() ? "gpu-too-new" : "gpu-too-old", Stops::computing,
+        say("{} has code for {} to {} only", c.framework(), known.front(), known.back()));
   }
   if (range.too_old(capability))
     return rule_out("gpu-too-old", Stops::computing,
@@ -51,9 +66,9 @@ bool check_capability(Case& c, const catalog::Build& code, const Gpu& gpu, const
   if (range.too_new(capability) && cuda <= c.catalog.toolkits.back().cuda)
     return rule_out("gpu-too-new", Stops::computing,
                     say("the libraries of CUDA {} support {} at most", cuda, range.highest));
-  if (!has_code && code.fails_from && capability >= *code.fails_from)
+  if (const auto failing = fails_from(c); !has_code && failing && capability >= *failing)
     return rule_out("gpu-too-new", Stops::computing,
-                    say("{} is known to fail from {} on", c.framework(), *code.fails_from));
+                    say("{} is known to fail from {} on", c.framework(), *failing));
   if (!has_code && is_main) {
     c.mention("ptx-compiled", Link::gpu,
               say("{} has no ready code for the {}, so the driver compiles it on first use.",
@@ -63,39 +78,37 @@ bool check_capability(Case& c, const catalog::Build& code, const Gpu& gpu, const
   return true;
 }
 
-void check_driver_age(Case& c, catalog::Build code, const Version& cuda) {
+void check_driver_age(Case& c, const catalog::GpuCode& code, const Gpu& gpu, const Version& cuda) {
   const Driver& driver = c.machine.driver;
   if (driver.state != DriverState::working) return;
   c.look_for({"driver-too-old"});
-  if (code.code.empty()) code.code = {*c.gpu->capability};
+
   const catalog::DriverNeed need =
-      catalog::driver_need(c.catalog, code, cuda, *c.gpu->capability, c.os);
-  if (catalog::meets(driver, need)) return;
+      catalog::driver_need(c.catalog, code, cuda, *gpu.capability, c.os);
+  if (catalog::meets(driver, need) || c.has_found("driver-too-old")) return;
   // PyTorch and JAX ask the CUDA runtime for the list, and it refuses such a driver.
-  c.report(
-       "driver-too-old", Link::driver, c.is_tensorflow() ? Stops::computing : Stops::listing,
-       driver.cuda
-           ? say("This driver runs CUDA up to {}. {} with CUDA {} needs one for {} on this GPU.",
-                 *driver.cuda, c.framework(), cuda, need.cuda)
-           : say("This driver is too old for CUDA {}.", cuda))
-      .about(driver.version ? driver.version->str() : "driver")
-      .fix(say("Install {}. Or let setup choose versions that this driver runs:",
-               catalog::driver_advice(c.catalog, need, *c.gpu)),
-           {{"gpuready", "setup"}});
+  Note& note = c.report("driver-too-old", Link::driver,
+                        c.is_tensorflow() ? Stops::computing : Stops::listing,
+                        driver.cuda ? say("This driver runs CUDA up to {}. {} with CUDA {} needs "
+                                          "one for {} on this GPU.",
+                                          *driver.cuda, c.framework(), cuda, need.cuda)
+                                    : say("This driver is too old for CUDA {}.", cuda))
+                   .about(driver.version ? driver.version->str() : "driver")
+                   .fix(say("Install {}. Or let setup choose versions that this driver runs:",
+                            catalog::driver_advice(c.catalog, need, gpu)),
+                        {{"gpuready", "setup"}});
+  if (code.cuda_to_compile_on(*gpu.capability) == need.cuda) {
+    note.showing(
+        say("Some of its code for the {} is only PTX, which the driver has to compile.", gpu.name));
+  }
 }
 
 /// TensorFlow leaves out a GPU with few multiprocessors when there is a larger one.
 void check_small_gpus(Case& c) {
-  constexpr int usual_least = 8;
-  int most = 0;
-  for (const Gpu& gpu : c.machine.gpus) most = std::max(most, gpu.multiprocessors.value_or(0));
-  const auto chosen =
-      parse_number(c.software.variables.get("TF_MIN_GPU_MULTIPROCESSOR_COUNT").value_or(""));
-  const int least = chosen ? static_cast<int>(std::min<std::uint64_t>(*chosen, 100000))
-                           : std::min(usual_least, most);
+  const int least = least_multiprocessors(c.machine);
   for (const Gpu& gpu : c.machine.gpus) {
-    if (!gpu.multiprocessors || *gpu.multiprocessors >= least) continue;
-    c.report("gpu-too-small", Link::gpu, most < least ? Stops::listing : Stops::nothing,
+    if (!is_too_small(c.machine, gpu)) continue;
+    c.report("gpu-too-small", Link::gpu, &gpu == c.gpu ? Stops::listing : Stops::nothing,
              say("The {} has {} multiprocessors, and TensorFlow ignores a GPU with fewer than {}.",
                  gpu.name, *gpu.multiprocessors, least))
         .about(gpu.name)
@@ -104,6 +117,37 @@ void check_small_gpus(Case& c) {
 }
 
 }  // namespace
+
+/// What some releases of TensorFlow ask of the driver and the GPU at run time.
+void check_other_needs(Case& c) {
+  const Version& version = c.build->version;
+  c.look_for({"nvml-missing", "vmm-unsupported"});
+  if (catalog::lacks_nvml(c.catalog, version, c.machine.driver)) {
+    c.report("nvml-missing", Link::driver, Stops::listing,
+             say("CUDA starts, but NVML does not. {} then lists no GPU, and prints no reason.",
+                 c.framework()))
+        .about("NVML");
+  }
+  const std::vector<const Gpu*> gpus = nvidia_gpus(c.machine);
+  for (const Gpu* gpu : gpus) {
+    if (is_too_small(c.machine, *gpu) || !catalog::lacks_vmm(c.catalog, version, *gpu)) continue;
+    c.report(
+         "vmm-unsupported", Link::gpu, Stops::computing,
+         say("{} needs virtual memory management, which the {} lacks.", c.framework(), gpu->name))
+        .about(gpu->name);
+    break;
+  }
+  if (catalog::needs_memory_growth(c.catalog, version, *c.gpu) && !c.software.memory_growth) {
+    Note& note =
+        c.report("memory-growth-off", Link::gpu, Stops::nothing,
+                 say("On the {}, {} often fails its first convolution unless memory growth is on.",
+                     c.gpu->name, c.framework()))
+            .about("TF_FORCE_GPU_ALLOW_GROWTH");
+    if (!c.can_use_hook()) return;
+    c.repair.memory_growth = true;
+    c.offer_repair(note, say("Turn memory growth on for this environment."));
+  }
+}
 
 void check_gpu_fit(Case& c) {
   // A CUDA context and cuDNN take about this much before any model does.
@@ -117,13 +161,15 @@ void check_gpu_fit(Case& c) {
   const auto cuda = c.cuda();
   if (!cuda || !c.gpu->capability) return;
   c.look_for({"gpu-too-old", "gpu-too-new", "gpu-too-small"});
-  const catalog::Build code = code_of(c);
-  if (check_capability(c, code, *c.gpu, *cuda)) check_driver_age(c, code, *cuda);
-  for (const Gpu& gpu : c.machine.gpus) {
-    if (&gpu != c.gpu && gpu.vendor == Vendor::nvidia && gpu.capability)
-      check_capability(c, code, gpu, *cuda);
+  const catalog::GpuCode code = code_of(c);
+  for (const Gpu* gpu : nvidia_gpus(c.machine)) {
+    const bool is_ignored = gpu != c.gpu && c.is_tensorflow() && is_too_small(c.machine, *gpu);
+    if (gpu->capability && !is_ignored && check_capability(c, code, *gpu, *cuda))
+      check_driver_age(c, code, *gpu, *cuda);
   }
-  if (c.is_tensorflow()) check_small_gpus(c);
+  if (!c.is_tensorflow()) return;
+  check_small_gpus(c);
+  check_other_needs(c);
 }
 
 }  // namespace gpuready::diagnose

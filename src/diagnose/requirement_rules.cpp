@@ -73,7 +73,7 @@ std::string known_limit(const Case& c, const std::string& name) {
     return in_python && c.build->protobuf == "<4" ? "" : c.build->protobuf;
   }
   const auto* row = find_first(c.catalog.breaks, [&](const catalog::Catalog::Break& one) {
-    return one.package == name && one.tensorflow.contains(c.build->version);
+    return one.package == name && !one.stops_saving && one.tensorflow.contains(c.build->version);
   });
   return row != nullptr ? row->works : "";
 }
@@ -102,6 +102,39 @@ void check_keras(Case& c) {
         .about("tf-keras")
         .fix(say("Install it, or unset the variable."),
              {c.pip_install({"tf-keras==" + version.first(2).str() + ".*"})});
+  }
+}
+
+void check_saving(Case& c) {
+  for (const catalog::Catalog::Break& row : c.catalog.breaks) {
+    const Package* installed = c.python->package(row.package);
+    if (c.is_tensorflow() && row.stops_saving && row.tensorflow.contains(c.build->version) &&
+        installed != nullptr && !allows(row.works, installed->version)) {
+      report_package(c, row.package, row.works, Stops::training);
+      c.notes.back().showing(say("With this one, a model cannot be saved and loaded again."));
+    }
+  }
+}
+
+/// NVIDIA's wheels of one library for two CUDAs own the same files, and installers do not notice.
+void check_nvidia_twins(Case& c) {
+  if (c.build->gpu != true || !c.build->cuda) return;
+  for (const std::string library : {"nvidia-cudnn-cu", "nvidia-nccl-cu"}) {
+    const Package* own = c.python->package(library + c.build->cuda->first(1).str());
+    const Package* other = find_first(c.python->packages, [&](const Package& one) {
+      return own != nullptr && &one != own && one.name.starts_with(library) &&
+             one.site == own->site && one.version.front() == own->version.front();
+    });
+    if (other == nullptr) continue;
+    c.report(
+         "packages-overlap", Link::cuda, Stops::nothing,
+         say("{} were unpacked into one folder, and the files are those of whichever came last.",
+             listed_with_and({own->name + ' ' + own->version, other->name + ' ' + other->version})))
+        .about(own->name)
+        .fix(say("Give the package that needs {} an environment of its own. To bring back the "
+                 "files that {} needs:",
+                 other->name, c.framework()),
+             {c.pip_install({"--force-reinstall", "--no-deps", own->name + "==" + own->version})});
   }
 }
 
@@ -177,6 +210,8 @@ void check_requirements(Case& c) {
     }
   }
   check_keras(c);
+  check_saving(c);
+  check_nvidia_twins(c);
   check_user_site(c);
   check_other_frameworks(c);
 }

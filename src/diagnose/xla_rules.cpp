@@ -1,3 +1,4 @@
+#include "catalog/gpu_fit.hpp"
 #include "diagnose/copies.hpp"
 
 namespace gpuready::diagnose {
@@ -7,7 +8,9 @@ namespace {
 void offer_xla_tools(Case& c, Note& note, bool needs_ptxas) {
   const Strings& nearby = c.software.xla.nearby;
   const std::string wheel = compiler_wheel(c);
-  const bool has_wheel_already = !nearby.empty() && nearby.front().ends_with("cuda_nvcc");
+  // A ptxas that miscompiles most often is that wheel's.
+  const bool has_wheel_already = !nearby.empty() && nearby.front().ends_with("cuda_nvcc") &&
+                                 note.finding.id != "ptxas-miscompiles";
   if (!c.can_use_hook()) return;
   if (!nearby.empty() && (!needs_ptxas || has_wheel_already)) {
     c.repair.xla_source = nearby.front();
@@ -56,6 +59,12 @@ void check_xla_tools(Case& c) {
     note =
         &c.report("ptxas-missing", Link::cuda, Stops::nothing,
                   say("XLA would take ptxas {}, which has dropped the {}.", *version, c.gpu->name));
+  }
+  if (note == nullptr && catalog::miscompiles(c.catalog, version.value_or(Version()), *c.gpu)) {
+    note =
+        &c.report("ptxas-miscompiles", Link::cuda, Stops::nothing,
+                  say("XLA would take ptxas {}, which makes wrong code for the {} in some cases.",
+                      *version, c.gpu->name));
   }
   if (note == nullptr) return;
   note->about("ptxas");

@@ -2,6 +2,7 @@
 
 #include "base/lists.hpp"
 #include "catalog/causes.hpp"
+#include "explain/driver_notes.hpp"
 #include "explain/facts.hpp"
 #include "explain/library_notes.hpp"
 
@@ -142,7 +143,8 @@ class Writer {
                               : say("It may instead be that {}. {}",
                                     catalog::cause(suspect.alternatives[0]).title, signature.tell);
     const Message body =
-        sentences({is_own ? detail_of(suspect) : Message(), libraries, cause.meaning, doubt});
+        sentences({is_own ? detail_of(suspect) : Message(), libraries, cause.meaning,
+                   suspect.id == "driver-too-old" ? drivers_needed() : Message(), doubt});
     return {heading,
             body,
             {suspect.id, severity, names.empty() ? "" : names[0], sentences({heading, body}),
@@ -160,6 +162,13 @@ class Writer {
   }
 
  private:
+  Message drivers_needed() const {
+    const Strings capabilities = names_of_hits(facts_.named("capability"));
+    const auto gpu =
+        capabilities.empty() ? std::nullopt : Version::parse_start(capabilities.front());
+    return gpu && !facts_.holds("torch-or-jax") ? note_on_driver(*gpu, os_) : Message();
+  }
+
   Facts& facts_;
   Os os_;
 };

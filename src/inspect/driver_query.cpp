@@ -21,7 +21,9 @@ Value to_json(const std::vector<cuda::Device>& devices) {
                              {"capability", device.capability},
                              {"memory", device.memory},
                              {"multiprocessors", device.multiprocessors},
-                             {"free_memory", device.free_memory}}));
+                             {"free_memory", device.free_memory},
+                             {"uuid", device.uuid},
+                             {"vmm", device.vmm}}));
   }
   return json;
 }
@@ -32,6 +34,8 @@ std::vector<cuda::Device> devices_from(const Value& json) {
     devices.push_back(
         {device["name"].text(), device["capability"].version(), device["memory"].count()});
     devices.back().free_memory = device["free_memory"].count();
+    devices.back().uuid = device["uuid"].text();
+    devices.back().vmm = device["vmm"].flag();
     if (const auto count = device["multiprocessors"].integer())
       devices.back().multiprocessors = static_cast<int>(*count);
   }
@@ -75,25 +79,27 @@ Result<DriverAnswers> ask_driver(const os::Environment& environment) {
     os::Environment unhidden = environment;
     unhidden.unset("CUDA_VISIBLE_DEVICES");
     TRY_SET(exit, ask_cuda(unhidden, answers));
-    if (!answers.cuda->devices.empty()) answers.hidden_by = visible;
+    if (answers.cuda && !answers.cuda->devices.empty()) answers.hidden_by = visible;
   }
   const bool hung = exit.kind == os::Exit::Kind::timed_out;
   TRY_SET(const os::Outcome outcome,
           ask("nvml", environment, hung ? time_limit_after_hang : time_limit));
   if (const Value json = answer_in(outcome); !json.is_null()) {
-    answers.nvml = {json["version"].version(), devices_from(json)};
+    answers.nvml = {json["version"].version(), devices_from(json), json["uuids"].texts()};
   }
   return answers;
 }
 
-Result<std::size_t> count_gpus(const os::Environment& environment) {
+Result<Strings> uuids_from_nvml(const os::Environment& environment) {
   TRY_SET(const os::Outcome outcome, ask("nvml", environment, time_limit));
-  if (const auto count = answer_in(outcome)["count"].count(); count > 0) return *count;
-  os::Environment unhidden = environment;
-  unhidden.unset("CUDA_VISIBLE_DEVICES");
-  DriverAnswers answers;
-  TRY(ask_cuda(unhidden, answers));
-  return answers.cuda ? answers.cuda->devices.size() : 0;
+  return answer_in(outcome)["uuids"].texts();
+}
+
+Result<Strings> uuids_from_cuda(const os::Environment& environment) {
+  TRY_SET(const os::Outcome outcome, ask("cuda", environment, time_limit));
+  Strings uuids;
+  for (const cuda::Device& device : devices_from(answer_in(outcome))) uuids.push_back(device.uuid);
+  return uuids;
 }
 
 std::optional<std::string> answer_driver_query(const Strings& arguments,
@@ -109,7 +115,7 @@ std::optional<std::string> answer_driver_query(const Strings& arguments,
     }
   } else if (const auto report = cuda::query_nvml(environment)) {
     json = Value::object({{"version", report->driver_version},
-                          {"count", report->count},
+                          {"uuids", report->uuids},
                           {"devices", to_json(report->devices)}});
   }
   return '\n' + to_json_text(json, false);

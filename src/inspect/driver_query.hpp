@@ -21,8 +21,11 @@ struct DriverAnswers {
 
 Result<DriverAnswers> ask_driver(const os::Environment& environment);
 
-/// How many GPUs the machine has, whatever CUDA_VISIBLE_DEVICES hides. Quicker than `ask_driver`.
-Result<std::size_t> count_gpus(const os::Environment& environment);
+/// A UUID for each GPU, empty where it is not known. NVML counts along the bus, shows what
+/// CUDA_VISIBLE_DEVICES hides, and starts no CUDA.
+Result<Strings> uuids_from_nvml(const os::Environment& environment);
+/// In CUDA's order, and only those that the environment makes visible.
+Result<Strings> uuids_from_cuda(const os::Environment& environment);
 
 /// The other side: if `arguments` are such a question, this is what to print.
 std::optional<std::string> answer_driver_query(const Strings& arguments,

@@ -146,6 +146,8 @@ Software Survey::read(const std::optional<std::string>& python, std::optional<Fr
   if (chosen) software.framework = chosen->build.framework;
   if (!chosen) return software;
   const HookEffect hook = effect_of_hook(*software.python, software.framework);
+  software.memory_growth =
+      hook.memory_growth || environment_.text("TF_FORCE_GPU_ALLOW_GROWTH") == "true";
   software.libraries =
       follow_loader(catalog_, *software.python, *chosen, hook, environment_, disk_);
   add_nearby_copies(software, environment_, disk_);

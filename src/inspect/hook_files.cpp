@@ -25,7 +25,8 @@ OwnEnvironment read_own_environment(const std::string& prefix) {
   OwnEnvironment own{!manifest.is_null(),
                      manifest["state"].text() == "incomplete",
                      manifest["plan"]["route"].text() == "cpu",
-                     {}};
+                     {},
+                     manifest["plan"]["memory_growth"].flag() == true};
   for (const std::string& path : manifest["libraries"].texts())
     own.libraries.push_back(os::resolve_path(prefix, path));
   return own;
@@ -41,9 +42,11 @@ HookEffect effect_of_hook(const Python& python, Framework framework) {
   const std::string* site = find_first(python.startup_sites, has_hook);
   if (site == nullptr) return {};
   const Mend mend = read_mend(*site);
-  HookEffect effect{mend.libraries_for(framework), mend.xla_folder};
+  HookEffect effect{mend.libraries_for(framework), mend.xla_folder, mend.memory_growth};
   if (python.kind == PythonKind::gpuready && framework == Framework::tensorflow) {
-    append(effect.libraries, read_own_environment(python.prefix).libraries);
+    const OwnEnvironment own = read_own_environment(python.prefix);
+    append(effect.libraries, own.libraries);
+    effect.memory_growth |= own.memory_growth;
     const std::string folder = os::join_path(python.prefix, ".gpuready/cuda");
     if (effect.xla_folder.empty() && os::is_folder(folder)) effect.xla_folder = folder;
   }

@@ -12,6 +12,7 @@ struct OwnEnvironment {
   bool incomplete = false;
   bool meant_for_cpu = false;
   Strings libraries;
+  bool memory_growth = false;
 };
 
 OwnEnvironment read_own_environment(const std::string& prefix);
@@ -22,6 +23,7 @@ Mend read_mend(const std::string& site);
 struct HookEffect {
   Strings libraries;
   std::string xla_folder;
+  bool memory_growth = false;
 };
 
 HookEffect effect_of_hook(const Python& python, Framework framework);

@@ -12,6 +12,12 @@ namespace {
 
 bool is_store_alias(const std::string& path) { return contains(lower(path), "\\windowsapps\\"); }
 
+/// Its aliases are in the same folder as the Store's.
+bool is_install_manager(const std::string& path) {
+  return is_store_alias(path) &&
+         os::is_taken(os::join_path(os::parent_path(path), "pymanager.exe"));
+}
+
 /// The program that a wrapper starts.
 std::optional<std::string> ask_wrapper(const std::string& path, os::Environment environment) {
   // It must start in the current folder, by which pyenv chooses, and import nothing from there.
@@ -19,6 +25,10 @@ std::optional<std::string> ask_wrapper(const std::string& path, os::Environment 
   for (const char* name : {"PYTHONPATH", "PYTHONHOME", "PYTHONINSPECT", "PYTHONIOENCODING"})
     environment.unset(name);
   environment.set("PYTHONSAFEPATH", "1");
+  // Python's install manager, and the older py.exe, would download a Python if they have none.
+  environment.set("PYTHON_MANAGER_AUTOMATIC_INSTALL", "false");
+  for (const char* name : {"PYLAUNCHER_ALLOW_INSTALL", "PYLAUNCHER_ALWAYS_INSTALL"})
+    environment.unset(name);
   // The Store's Python calls its alias sys.executable. JSON keeps the answer in ASCII.
   const std::string code =
       std::string(
@@ -78,8 +88,7 @@ Interpreter interpreter_at(const std::string& path, const os::Environment& envir
   Python python;
   python.path = path;
   std::string started = path;
-  if (os::is_program(path) && architecture_of_file(path).empty())
-    started = ask_wrapper(path, environment).value_or(path);
+  if (is_wrapper(path)) started = ask_wrapper(path, environment).value_or(path);
 
   python.prefix = os::parent_path(os::parent_path(started));
   const std::string venv = text_in(python.prefix, "pyvenv.cfg");
@@ -95,9 +104,9 @@ Interpreter interpreter_at(const std::string& path, const os::Environment& envir
     base = os::parent_path(is_copy ? os::real_path(home) : os::parent_path(python.program));
   }
   if (venv.empty()) python.prefix = base;
-  python.kind = !venv.empty()          ? PythonKind::venv
-                : is_store_alias(path) ? PythonKind::store
-                                       : kind_of_base(base);
+  python.kind = !venv.empty()                 ? PythonKind::venv
+                : is_install_manager(started) ? PythonKind::system
+                                              : kind_of_base(base);
 
   const OwnEnvironment own = read_own_environment(python.prefix);
   if (own.exists) python.kind = PythonKind::gpuready;
@@ -115,6 +124,9 @@ Interpreter interpreter_at(const std::string& path, const os::Environment& envir
 
   if (!venv.empty() && !os::exists(python.program)) {
     python.problem = say("the Python that it was made from, in {}, has gone", home).english();
+  } else if (is_install_manager(started)) {
+    python.problem =
+        say("it is Python's install manager, which has installed no Python yet").english();
   } else if (python.architecture.empty() || !python.version) {
     python.problem = say("it is not a Python that can be started").english();
   } else if (const std::string file = os::join_path(python.prefix, "pyvenv.cfg");
@@ -125,6 +137,20 @@ Interpreter interpreter_at(const std::string& path, const os::Environment& envir
 }
 
 }  // namespace
+
+bool is_wrapper(const std::string& path) {
+  if (!os::is_program(path)) return false;
+  if (architecture_of_file(path).empty()) return true;
+  const std::string name = lower(os::file_name(path));
+  const bool is_venv =
+      os::is_file(os::join_path(os::parent_path(os::parent_path(path)), "pyvenv.cfg"));
+  if (is_venv || (!name.starts_with("python") && name != "py.exe")) return false;
+  const std::string program = os::real_path(path);
+  // A version manager such as mise links every name to its own program.
+  if (!os::platform().is_windows) return !lower(os::file_name(program)).starts_with("py");
+  const auto is_library = [](const std::string& file) { return lower(file).ends_with(".dll"); };
+  return std::ranges::none_of(entries_starting(os::parent_path(program), "python"), is_library);
+}
 
 Python identify_python(const std::string& path, const os::Environment& environment) {
   return interpreter_at(path, environment).python;

@@ -43,6 +43,7 @@ Driver driver_of(const os::MachineFacts& facts, const DriverAnswers& answers) {
   } else if (const auto& report = answers.cuda) {
     driver.cuda = report->cuda;
     driver.state = report->status == 0 ? DriverState::working : DriverState::failing;
+    if (report->status == 0) driver.nvml = answers.nvml.has_value();
     if (report->status != 0) {
       driver.error_code = report->status;
       driver.error = "cuInit gave error " + std::to_string(report->status);
@@ -50,6 +51,15 @@ Driver driver_of(const os::MachineFacts& facts, const DriverAnswers& answers) {
     }
   }
   return driver;
+}
+
+/// Only NVML knows it without starting work on the GPU. It numbers GPUs otherwise than CUDA does.
+std::optional<std::uint64_t> free_memory_of(const cuda::Device& device,
+                                            const DriverAnswers& answers) {
+  if (!answers.nvml || device.uuid.empty()) return device.free_memory;
+  const cuda::Device* same = find_first(
+      answers.nvml->devices, [&](const cuda::Device& one) { return one.uuid == device.uuid; });
+  return same != nullptr ? same->free_memory : std::nullopt;
 }
 
 Result<Driver> described_driver(const catalog::Catalog& catalog, const std::string& typed, Os os) {
@@ -81,15 +91,8 @@ Snapshot snapshot_of(const os::MachineFacts& facts, const DriverAnswers& answers
   if (answers.cuda) devices = answers.cuda->devices;
   if (devices.empty() && answers.nvml) devices = answers.nvml->devices;
   for (const cuda::Device& device : devices) {
-    machine.gpus.push_back(
-        {Vendor::nvidia, device.name, device.capability, device.memory, device.multiprocessors});
-    // CUDA and NVML number GPUs differently, so of those with one name the emptiest speaks for all.
-    if (!answers.nvml) continue;
-    for (const cuda::Device& same : answers.nvml->devices) {
-      if (same.name == device.name)
-        machine.gpus.back().free_memory =
-            std::max(machine.gpus.back().free_memory, same.free_memory);
-    }
+    machine.gpus.push_back({Vendor::nvidia, device.name, device.capability, device.memory,
+                            device.multiprocessors, free_memory_of(device, answers), device.vmm});
   }
   for (const os::PciDisplay& display : facts.displays) {
     const auto gpu = catalog::gpu_of_pci_id(display.vendor, display.device);
@@ -115,6 +118,8 @@ Result<Snapshot> read_machine(const catalog::Catalog& catalog, const Description
   } else {
     TRY_SET(const DriverAnswers answers, ask_driver(environment));
     machine = snapshot_of(os::read_machine(), answers);
+    machine.min_multiprocessors =
+        parse_min_multiprocessors(environment.get(min_multiprocessors_variable));
   }
   const bool same_system = description.os.value_or(machine.system.os) == machine.system.os;
   if (!same_system) {
@@ -122,6 +127,14 @@ Result<Snapshot> read_machine(const catalog::Catalog& catalog, const Description
     machine.system.os = *description.os;
   }
   if (description.gpu) machine.system.container = false;
+  const auto is_described = [&](const std::string& model) {
+    return machine.gpus.front().name.starts_with(model);
+  };
+  if (description.gpu && !machine.gpus.empty() &&
+      std::ranges::any_of(catalog.arm_models, is_described)) {
+    machine.system.architecture = "aarch64";
+    machine.system.avx.reset();
+  }
   if (description.driver) {
     TRY_SET(machine.driver, described_driver(catalog, *description.driver, machine.system.os));
   } else if (const Gpu* gpu = main_gpu(machine); gpu != nullptr && description.gpu) {

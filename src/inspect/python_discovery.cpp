@@ -79,9 +79,9 @@ std::vector<FoundPython> find_pythons(const os::Environment& environment, const 
   add_prefixes(prefixes, "gpuready");
   const std::string home = home_folder(environment);
   for (const char* name : {".venv", "venv", "env"}) {
-    // A script would be run to learn what it stands for, and the user has not asked for this one.
+    // A wrapper would be run to learn what it stands for, and the user has not asked for this one.
     const auto python = python_in(os::absolute_path(name));
-    if (python && (!os::exists(*python) || !architecture_of_file(*python).empty()))
+    if (python && (!os::exists(*python) || (os::is_program(*python) && !is_wrapper(*python))))
       add(python, "this folder");
   }
   add_all_in(environment.get("WORKON_HOME").value_or(os::join_path(home, ".virtualenvs")),

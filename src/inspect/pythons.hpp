@@ -43,4 +43,8 @@ bool has_module(const Python& python, std::string_view module);
 /// Empty if there is none.
 std::string python_of_script(const std::string& script);
 
+/// Whether it only starts a Python that is elsewhere, and must be run to learn which: a script, or
+/// a launcher such as those of Python's install manager, uv and Scoop.
+bool is_wrapper(const std::string& path);
+
 }  // namespace gpuready::inspect

@@ -66,6 +66,9 @@ std::vector<Folder> windows_search_order(const SearchRules& rules, const Module&
   }
   for (const std::string& folder : system) order.push_back({folder, Place::system_folder});
   order.push_back({os::absolute_path("."), Place::current_folder});
+  // conda-forge's Python 3.5 and 3.6 put this first on PATH themselves.
+  if (python.kind == PythonKind::conda && python.version < Version{3, 7})
+    order.push_back({os::join_path(python.prefix, "Library/bin"), Place::path});
   // Unlike cmd, the loader takes quotes for part of the folder's name.
   for (const std::string& entry : entries_of(rules.environment, "PATH")) {
     if (!entry.empty()) order.push_back({entry, Place::path});

@@ -36,8 +36,9 @@ std::string protobuf_demand(const std::string& generated) {
   return contains(generated, "_descriptor.FileDescriptor(") ? "<4" : "";
 }
 
-void read_cuda_versions(const catalog::Build* known, const std::string& info,
+void read_cuda_versions(const catalog::Catalog& catalog, const std::string& info,
                         const std::string& config, FrameworkBuild& build) {
+  const catalog::Build* known = catalog.build_of(build.version, own_package_os());
   for (const auto& cuda :
        {cuda_in(quoted_after(config, "TF_CUDA_VERSION")), cuda_in(setting_in(info, "cuda_version")),
         least_required(build, "cudatoolkit"),
@@ -57,8 +58,10 @@ void read_cuda_versions(const catalog::Build* known, const std::string& info,
       build.cudnn = exact->first(2);
   }
   if (build.code.empty() && is_official) {
-    build.code = known->code;
-    build.ptx = known->ptx;
+    const catalog::GpuCode& code = *catalog.code_of(build.version, own_package_os());
+    build.code = code.capabilities();
+    build.ptx = code.modules.front().ptx;
+    append(build.ptx, code.modules.front().exact_ptx);
   }
 }
 
@@ -113,7 +116,7 @@ Installed read_tensorflow(const catalog::Catalog& catalog, FrameworkBuild build)
   Installed installed{{}, {module}, {}, {}, {}, quoted_after(config, "TF_CUDA_TOOLKIT_PATH")};
   if (build.gpu == true) {
     read_listed_capabilities(rest_of_line(info, "cuda_compute_capabilities'"), build);
-    read_cuda_versions(catalog.build_of(build.version, os), info, config, build);
+    read_cuda_versions(catalog, info, config, build);
     for (const std::string& file : {module, os::join_path(root, "libtensorflow_cc.so.2")})
       read_capabilities(file, build);
     // Before 1.14 the libraries are linked, and Windows' self check asks for the others.

@@ -72,7 +72,10 @@ XlaTools find_xla_tools(const Software& software, const std::string& built_with,
 std::optional<Version> version_of_ptxas(const std::string& path,
                                         const os::Environment& environment) {
   const auto outcome = os::run({{path, "--version"}, environment, {}, std::chrono::seconds(5)});
-  return outcome ? Version::parse_start(rest_of_line(outcome->output, "release")) : std::nullopt;
+  if (!outcome) return std::nullopt;
+  // "Cuda compilation tools, release 12.6, V12.6.85"
+  const auto exact = Version::parse_start(rest_of_line(outcome->output, ", V"));
+  return exact ? exact : Version::parse_start(rest_of_line(outcome->output, "release"));
 }
 
 }  // namespace gpuready::inspect

@@ -3,10 +3,12 @@
 #include "install/extras.hpp"
 #include "install/fetch.hpp"
 #include "install/installers.hpp"
+#include "install/large_wheels.hpp"
 #include "install/layout.hpp"
 #include "install/tools.hpp"
 #include "install/wheel_file.hpp"
 #include "model/requirement.hpp"
+#include "os/awake.hpp"
 
 namespace gpuready::install {
 namespace {
@@ -49,6 +51,9 @@ class Gatherer {
     }
     TRY(os::write_file(os::join_path(workshop_.scratch(), "chosen.txt"), requirements_text(lines)));
     const std::string wheels = os::join_path(folder_, "wheels");
+    TRY_SET(const Strings large, fetch_large_wheels(workshop_, compile_command(), lines));
+    for (const std::string& file : large)
+      TRY(os::link_or_copy(file, os::join_path(wheels, os::file_name(file))));
     TRY(download({"-r", "chosen.txt"}, plan_.python, wheels));
     bundle_.lock.pip.clear();
     const Strings files = os::names_in(wheels);
@@ -112,6 +117,21 @@ class Gatherer {
     return os::write_file(os::join_path(folder_, "tools/" + name), program);
   }
 
+  Strings compile_command() const {
+    const std::string platform =
+        for_windows() ? "x86_64-pc-windows-msvc"
+                      : processor() + "-manylinux_2_" + std::to_string((*bundle_.glibc)[1]);
+    return {uv_,
+            "pip",
+            "compile",
+            "--python",
+            python_,
+            "--python-version",
+            plan_.python.str(),
+            "--python-platform",
+            platform};
+  }
+
   /// A line for each package, and the options of the extras.
   Result<Strings> resolve(const Strings& extras) {
     Strings wanted = plan_.pins;
@@ -120,14 +140,10 @@ class Gatherer {
                        requirements_text(wanted)));
     TRY(os::write_file(os::join_path(workshop_.scratch(), "limits.txt"),
                        requirements_text(limits_of(plan_))));
-    const std::string platform =
-        for_windows() ? "x86_64-pc-windows-msvc"
-                      : processor() + "-manylinux_2_" + std::to_string((*bundle_.glibc)[1]);
     const auto compile = [&](const Strings& binary_only) {
-      Strings arguments = {uv_, "pip", "compile", "wanted.txt", "-c", "limits.txt", "--quiet"};
-      append(arguments,
-             {"--python", python_, "--python-version", plan_.python.str(), "--python-platform",
-              platform, "--no-header", "--no-annotate", "-o", "resolved.txt"});
+      Strings arguments = compile_command();
+      append(arguments, {"wanted.txt", "-c", "limits.txt", "--quiet", "--no-header",
+                         "--no-annotate", "-o", "resolved.txt"});
       for (const std::string& package : binary_only)
         arguments.push_back("--only-binary=" + package);
       return workshop_.run(say("uv"), arguments);
@@ -140,6 +156,7 @@ class Gatherer {
       return fail(conflict_in(workshop_.last().transcript, extras, plan_).value_or(done.error()));
 
     TRY_SET(Strings lines, read_requirements(os::join_path(workshop_.scratch(), "resolved.txt")));
+    TRY(check_nvidia_twins(lines, plan_));
     std::erase_if(lines, [&](const std::string& line) { return is_twin(line, plan_); });
     std::ranges::copy_if(extras, std::back_inserter(lines),
                          [](const std::string& line) { return line.starts_with('-'); });
@@ -236,6 +253,7 @@ Result<> make_bundle(const Home& home, Bundle& bundle, const Strings& extras,
                     bundle.file, format_bytes(place.manifest.plan.disk_bytes),
                     format_bytes(volume->free_bytes)));
   }
+  const os::StayAwake awake;
   TRY(gather_and_pack(home, place, bundle, extras, environment, progress));
   return os::remove_tree(place.prefix);
 }

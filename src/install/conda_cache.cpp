@@ -8,25 +8,32 @@ namespace {
 constexpr std::string_view packages_in_cache = "conda/pkgs";
 
 bool suits_micromamba(std::string_view path) {
-  return !os::platform().is_windows || std::ranges::all_of(path, is_ascii);
+  // The longest path that a Python's packages add to the cache's is 191, with Python 3.8's pip.
+  constexpr std::size_t longest = 259 - 191;
+  return !os::platform().is_windows ||
+         (std::ranges::all_of(path, is_ascii) && path.size() <= longest);
+}
+
+bool can_hold_a_cache(const std::string& place) {
+  return suits_micromamba(os::join_path(place, "gpuready-cache-00000000"));
 }
 
 /// Best first. On another drive than the target's, packages are copied and not linked.
 Strings places_for_a_cache(const Target& target, const os::Environment& user) {
   std::string above = target.manifest.cache;
-  while (!suits_micromamba(above) && os::parent_path(above) != above)
+  while (!can_hold_a_cache(above) && os::parent_path(above) != above)
     above = os::parent_path(above);
   const std::string shared = user.text("ProgramData");
   Strings places = {above, shared};
   if (os::on_same_volume(shared, target.prefix)) std::ranges::reverse(places);
   std::erase_if(places, [](const std::string& place) {
-    return !os::is_absolute(place) || !suits_micromamba(place);
+    return !os::is_absolute(place) || !can_hold_a_cache(place);
   });
   return places;
 }
 
-Result<std::string> ascii_cache(const Home& home, const Target& target,
-                                const os::Environment& user) {
+Result<std::string> cache_elsewhere(const Home& home, const Target& target,
+                                    const os::Environment& user) {
   const Strings known = home.caches();
   for (const std::string& place : places_for_a_cache(target, user)) {
     const std::string stem = os::join_path(place, "gpuready-cache-");
@@ -38,9 +45,10 @@ Result<std::string> ascii_cache(const Home& home, const Target& target,
     return *made;
   }
   return fail(
-      say("micromamba cannot keep its downloads in {}, because that path is not ASCII.",
+      say("micromamba cannot keep its downloads in {}, because that path is too long or is not "
+          "ASCII.",
           target.manifest.cache),
-      say("Set CONDA_PKGS_DIRS to a folder on that drive with only English letters in its path."));
+      say("Set CONDA_PKGS_DIRS to a folder on that drive with a short path in English letters."));
 }
 
 }  // namespace
@@ -53,7 +61,7 @@ Result<std::string> conda_cache(const Home& home, const Target& target,
     return own;
   std::string cache = target.manifest.cache;
   if (!suits_micromamba(cache)) {
-    TRY_SET(cache, ascii_cache(home, target, user));
+    TRY_SET(cache, cache_elsewhere(home, target, user));
   }
   return os::join_path(cache, packages_in_cache);
 }

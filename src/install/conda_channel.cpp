@@ -1,7 +1,9 @@
 #include "install/conda_channel.hpp"
 
 #include "binary/zip.hpp"
+#include "install/conda_file.hpp"
 #include "install/fetch.hpp"
+#include "install/installer_settings.hpp"
 #include "os/download.hpp"
 
 namespace gpuready::install {
@@ -21,19 +23,17 @@ std::string_view through_object(std::string_view text) {
   return {};
 }
 
-Result<std::vector<CondaPackage>> scan_repodata(Workshop& workshop, const std::string& url,
-                                                const Strings& names) {
+Result<> read_repodata(Workshop& workshop, const std::string& url, const binary::Sink& take) {
   TRY_SET(const os::TemporaryFolder folder, os::TemporaryFolder::make(workshop.scratch()));
   const std::string path = os::join_path(folder.path(), "repodata");
   TRY(os::download({url, path, largest_repodata}, workshop.environment(), workshop.watcher()));
   TRY_SET(const os::MappedFile file, os::MappedFile::open(path));
-  RepodataScanner scanner(names);
   std::uint64_t total = 0;
   const binary::Sink scan = [&](std::string_view piece) -> Result<> {
     total += piece.size();
     if (total > largest_repodata) return binary::damaged_archive();
     workshop.progress().tick(std::nullopt);
-    scanner.add(piece);
+    TRY(take(piece));
     return os::check_interrupt();
   };
   if (!url.ends_with(".zst")) {
@@ -42,6 +42,16 @@ Result<std::vector<CondaPackage>> scan_repodata(Workshop& workshop, const std::s
   } else {
     TRY(binary::unzstd_to(file.bytes(), scan));
   }
+  return {};
+}
+
+Result<std::vector<CondaPackage>> scan_repodata(Workshop& workshop, const std::string& url,
+                                                const Strings& names) {
+  RepodataScanner scanner(names);
+  TRY(read_repodata(workshop, url, [&](std::string_view piece) -> Result<> {
+    scanner.add(piece);
+    return {};
+  }));
   return scanner.newest();
 }
 
@@ -105,6 +115,26 @@ Result<std::vector<CondaPackage>> newest_packages(Workshop& workshop, const std:
   if (found && !found->empty()) return found;
   TRY(os::check_interrupt());
   return scan_repodata(workshop, folder + "/repodata.json", names);
+}
+
+Result<> save_repodata(Workshop& workshop, const std::string& folder, const std::string& file) {
+  const auto save = [&](const char* name) -> Result<> {
+    TRY(os::remove_tree(file));
+    TRY_SET(const os::FileWriter writer, os::FileWriter::create(file));
+    return read_repodata(workshop, folder + name,
+                         [&](std::string_view piece) { return writer.add(piece); });
+  };
+  if (save("/repodata.json.zst")) return {};
+  TRY(os::check_interrupt());
+  return save("/repodata.json");
+}
+
+std::string conda_forge_address(const os::Environment& environment) {
+  for (const std::string& channel :
+       {chosen_mirror(environment).channel, users_conda_forge(environment)}) {
+    if (!channel.empty()) return channel;
+  }
+  return "https://conda.anaconda.org/conda-forge";
 }
 
 Result<std::vector<PackagedFile>> files_of(Workshop& workshop, const std::string& folder,

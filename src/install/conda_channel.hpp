@@ -36,6 +36,11 @@ class RepodataScanner {
 Result<std::vector<CondaPackage>> newest_packages(Workshop& workshop, const std::string& folder,
                                                   const Strings& names);
 
+/// Downloads the repodata.json of such a folder.
+Result<> save_repodata(Workshop& workshop, const std::string& folder, const std::string& file);
+/// The address of conda-forge: at the chosen mirror, by the user's settings, or its own.
+std::string conda_forge_address(const os::Environment& environment);
+
 struct PackagedFile {
   std::string path;
   std::string content;

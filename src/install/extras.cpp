@@ -104,6 +104,28 @@ bool is_twin(std::string_view line, const Plan& plan) {
   return is_tensorflow(name) && name != plan.package && name != "tensorflow-intel";
 }
 
+Strings nvidia_twins(const Plan& plan) {
+  Strings twins;
+  for (const int cuda : {11, 12, 13}) {
+    if (!plan.cuda || cuda == (*plan.cuda)[0]) continue;
+    for (const char* library : {"nvidia-cudnn-cu", "nvidia-nccl-cu"})
+      twins.push_back(library + std::to_string(cuda));
+  }
+  return twins;
+}
+
+Result<> check_nvidia_twins(const Strings& chosen, const Plan& plan) {
+  const Strings twins = nvidia_twins(plan);
+  const std::string* twin =
+      find_first(chosen, [&](const std::string& line) { return has(twins, name_in(line)); });
+  if (twin == nullptr) return {};
+  return fail(say("Your packages need {}, which would overwrite the files that TensorFlow {} needs "
+                  "for CUDA {}.",
+                  name_in(*twin), plan.tensorflow, (*plan.cuda)[0]),
+              say("PyTorch and JAX bring such packages. Give them an environment of their own, or "
+                  "take their CPU builds."));
+}
+
 std::string requirements_text(const Strings& lines) {
   return "\xEF\xBB\xBF" + join(lines, "\n") + '\n';
 }

@@ -31,6 +31,11 @@ Strings limits_of(const Plan& plan);
 /// for an extra that requires "tensorflow", and it would be unpacked over tensorflow-gpu.
 bool is_twin(std::string_view line, const Plan& plan);
 
+/// NVIDIA's wheels for another CUDA that own the same files as the plan's cuDNN or NCCL.
+Strings nvidia_twins(const Plan& plan);
+/// Fails if one of those is among the packages that a resolver has chosen.
+Result<> check_nvidia_twins(const Strings& chosen, const Plan& plan);
+
 /// The lines as a file that pip and uv read the same in every locale.
 std::string requirements_text(const Strings& lines);
 

@@ -104,6 +104,16 @@ os::Environment installer_environment(const os::Environment& user, const Target&
     environment.set(name, "false");
   for (const char* name : {"TMPDIR", "TEMP", "TMP"}) environment.set(name, scratch);
   environment.set("PYTHONIOENCODING", "utf-8");
+  // For slow links. Python's install manager would download a Python when it is asked for one.
+  for (const auto& [name, value] :
+       {std::pair("UV_HTTP_TIMEOUT", "120"), std::pair("UV_HTTP_RETRIES", "5"),
+        std::pair("PIP_RESUME_RETRIES", "100"),
+        std::pair("PYTHON_MANAGER_AUTOMATIC_INSTALL", "false")}) {
+    if (!user.get(name)) environment.set(name, value);
+  }
+  // micromamba takes any value of this but 0 for "on".
+  if (has(words("false", "no", "off"), lower(environment.text("MAMBA_SSL_NO_REVOKE"))))
+    environment.unset("MAMBA_SSL_NO_REVOKE");
 
   for (const auto& [name, folder] :
        {std::pair("UV_CACHE_DIR", "uv"), std::pair("PIP_CACHE_DIR", "pip")}) {

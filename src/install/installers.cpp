@@ -1,5 +1,6 @@
 #include "install/installers.hpp"
 
+#include "install/conda_installer.hpp"
 #include "install/layout.hpp"
 #include "install/prefix_repair.hpp"
 #include "install/tools.hpp"
@@ -8,47 +9,9 @@
 namespace gpuready::install {
 namespace {
 
-/// The channels in the user's conda settings. micromamba shows a password in one as stars.
-Result<Strings> users_channels(const Workshop& workshop, const std::string& micromamba) {
-  TRY_SET(const os::Outcome outcome,
-          workshop.ask({micromamba, "config", "list", "channels", "--json"}));
-  return parse_json(outcome.output).value_or(Value())["channels"].texts();
-}
-
-Result<Strings> install_command(const Workshop& workshop, const std::string& micromamba,
-                                const std::string& prefix) {
-  // `create` refuses a folder that holds our manifest; `install` takes any with a conda-meta.
-  TRY(os::write_file(os::join_path(prefix, "conda-meta/history"), ""));
-  return Strings{micromamba, "install",       "--yes",
-                 "--no-pyc", "--root-prefix", os::join_path(workshop.cache(), "conda"),
-                 "--prefix", prefix};
-}
-
-Result<> conda_install(Workshop& workshop, const std::string& micromamba, const std::string& prefix,
-                       const Strings& specs) {
-  TRY_SET(Strings arguments, install_command(workshop, micromamba, prefix));
-  // conda-forge alone at first, from the user's mirror of it if they list one: their other
-  // channels are often dead mirrors, or hold builds that do not mix with conda-forge's.
-  TRY_SET(const Strings channels, users_channels(workshop, micromamba));
-  const std::string* listed = find_first(channels, [](const std::string& channel) {
-    return contains(channel, "conda-forge") && !contains(channel, "*");
-  });
-  append(arguments, specs);
-  append(arguments, {"--channel", listed != nullptr ? *listed : "conda-forge"});
-  Strings alone = arguments;
-  alone.emplace_back("--override-channels");
-  Result<> done = workshop.run(say("micromamba"), alone);
-  const bool has_others = channels.size() > (listed != nullptr ? 1U : 0U);
-  if (done || !has_others || !contains(done.error().output, "Could not solve")) return done;
-  workshop.progress().note(
-      say("conda-forge lacks a package, so your other channels are searched too."));
-  return workshop.run(say("micromamba"), arguments);
-}
-
 Result<> python_from_conda(Workshop& workshop, const std::string& micromamba, const Target& target,
                            const std::optional<Lock>& lock) {
   if (target.from_bundle) {
-    TRY_SET(Strings arguments, install_command(workshop, micromamba, target.prefix));
     const std::string bundle = os::join_path(target.prefix, layout::bundle);
     TRY(os::make_folders(workshop.conda_cache()));
     for (const std::string& name : os::names_in(os::join_path(bundle, "conda"))) {
@@ -56,8 +19,7 @@ Result<> python_from_conda(Workshop& workshop, const std::string& micromamba, co
       TRY(os::remove_tree(cached));
       TRY(os::link_or_copy(os::join_path(bundle, "conda/" + name), cached));
     }
-    append(arguments, {"--offline", "--file", os::join_path(bundle, "conda.txt")});
-    TRY(workshop.run(say("micromamba"), arguments));
+    TRY(conda_unpack(workshop, micromamba, target.prefix, os::join_path(bundle, "conda.txt")));
   } else {
     TRY(conda_install(
         workshop, micromamba, target.prefix,
@@ -90,13 +52,6 @@ Result<> python_from_uv(Workshop& workshop, Target& target) {
   if (!plan.other_pythons.empty()) plan.python = made->first(2);
   target.manifest.python = layout::venv_python();
   return {};
-}
-
-Result<std::string> own_micromamba(Workshop& workshop) {
-  const bool on_arm = os::read_machine().architecture == "aarch64";
-  return get_micromamba(workshop, os::platform().is_windows ? WheelPlatform::windows
-                                  : on_arm                  ? WheelPlatform::linux_arm
-                                                            : WheelPlatform::linux);
 }
 
 }  // namespace
@@ -140,7 +95,7 @@ Strings conda_specs(const Plan& plan) {
 }
 
 Result<> install_with_conda(Workshop& workshop, const Strings& specs, const std::string& folder) {
-  TRY_SET(const std::string micromamba, own_micromamba(workshop));
+  TRY_SET(const std::string micromamba, get_micromamba(workshop, own_platform()));
   return conda_install(workshop, micromamba, folder, specs);
 }
 
@@ -149,9 +104,9 @@ Result<> unpack_with_conda(Workshop& workshop, Strings specs, const std::string&
   return install_with_conda(workshop, specs, folder);
 }
 
-Result<Value> solve_with_conda(Workshop& workshop, Strings specs, WheelPlatform platform,
+Result<Value> solve_with_conda(Workshop& workshop, const Strings& specs, WheelPlatform platform,
                                const std::optional<Version>& glibc) {
-  append(specs, {"--dry-run", "--json", "--platform", conda_subdir(platform)});
+  TRY_SET(const std::string micromamba, get_micromamba(workshop, own_platform()));
   // micromamba would look at this machine. The kernel is that of the same age as glibc 2.17.
   const os::Environment own = workshop.environment();
   if (glibc) {
@@ -160,13 +115,11 @@ Result<Value> solve_with_conda(Workshop& workshop, Strings specs, WheelPlatform 
   } else {
     workshop.environment().set("CONDA_OVERRIDE_WIN", "10");
   }
-  const Result<> solved =
-      install_with_conda(workshop, specs, os::join_path(workshop.scratch(), "solved"));
+  const Result<Value> solved =
+      conda_solve(workshop, micromamba, os::join_path(workshop.scratch(), "solved"), specs,
+                  conda_subdir(platform));
   workshop.environment() = own;
-  TRY(solved);
-  const Value packages = parse_json(workshop.last().output).value_or(Value())["actions"]["LINK"];
-  if (packages.items().empty()) return fail(say("micromamba did not say which packages it chose."));
-  return packages;
+  return solved.map([](const Value& actions) { return actions["LINK"]; });
 }
 
 }  // namespace gpuready::install

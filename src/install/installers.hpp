@@ -21,7 +21,7 @@ Strings pythons_on_path(const Workshop& workshop);
 Result<> install_with_conda(Workshop& workshop, const Strings& specs, const std::string& folder);
 /// conda's records of the packages that `specs` would install on another system, each after those
 /// that it needs.
-Result<Value> solve_with_conda(Workshop& workshop, Strings specs, WheelPlatform platform,
+Result<Value> solve_with_conda(Workshop& workshop, const Strings& specs, WheelPlatform platform,
                                const std::optional<Version>& glibc);
 
 /// These put packages, without those that they require, into a folder of their own.

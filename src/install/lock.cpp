@@ -109,6 +109,16 @@ Result<> save_lock(const std::string& file, const Lock& lock) {
   return os::write_file(file, to_json_text(to_json(lock)));
 }
 
+Strings pins_under(const Lock& lock, const Strings& pins) {
+  Strings kept;
+  for (const std::string& pin : pins) {
+    const std::string* locked = find_first(
+        lock.pip, [&](const std::string& one) { return package_name(one) == package_name(pin); });
+    if (locked != nullptr) kept.push_back(meets_pin(lock.pip, pin) ? pin : *locked);
+  }
+  return kept;
+}
+
 std::string digest_of(const Lock& lock) {
   return sha256(join(lock.conda, " ") + '\n' + join(lock.pip, " ") + '\n' + lock.wheel_sha256);
 }

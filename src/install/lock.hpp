@@ -23,6 +23,10 @@ Result<Lock> lock_from_json(const Value& json);
 Value to_json(const Lock& lock);
 Result<Lock> load_lock(const std::string& file);
 Result<> save_lock(const std::string& file, const Lock& lock);
+/// The plan's pins, with the lock's version in place of each that the lock does not meet. A lock
+/// may be older than today's pins.
+Strings pins_under(const Lock& lock, const Strings& pins);
+
 /// The same for locks with the same packages.
 std::string digest_of(const Lock& lock);
 

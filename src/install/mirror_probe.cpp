@@ -1,5 +1,6 @@
 #include "install/mirror_probe.hpp"
 
+#include "base/url.hpp"
 #include "install/network_settings.hpp"
 #include "os/download.hpp"
 #include "os/files.hpp"
@@ -60,6 +61,48 @@ bool bears_out(const Guess& guess, const os::Sample& sample) {
   return guess.page == index_page ? contains(page, "numpy") : contains(page, "/\">");
 }
 
+Result<std::vector<os::Sample>> sample_all(const Strings& urls, const os::Environment& user) {
+  TRY_SET(const auto scratch, os::TemporaryFolder::make(os::system_temporary_folder()));
+  const double longest = os::patience(user).count() * 2 / 3;
+  return os::sample(
+      urls, scratch.path(), with_network_settings(user, scratch.path()),
+      [&](const std::vector<os::Sample>&, double seconds) { return seconds > longest; });
+}
+
+/// The first wheel that an index's page links to; empty if there is none.
+std::string wheel_on(const std::string& page, std::string_view html) {
+  for (const std::string_view piece : split(html, '"')) {
+    if (contains(piece, ".whl") && !contains(piece, ">")) return follow_link(page, piece);
+  }
+  return {};
+}
+
+/// A mirror may serve its index to all, and its files only to some networks. Says if one does so.
+Result<bool> rule_out_refused_files(const std::vector<Guess>& guesses,
+                                    const std::vector<os::Sample>& pages,
+                                    std::vector<MirrorAnswer>& answers,
+                                    const os::Environment& user) {
+  constexpr std::uint64_t forbidden = 403;
+  Strings urls;
+  std::vector<HalfAnswer*> halves;
+  for (std::size_t i = 0; i < guesses.size(); ++i) {
+    HalfAnswer& half = answers[guesses[i].mirror].index;
+    const std::string wheel = wheel_on(guesses[i].address + guesses[i].page, pages[i].bytes);
+    if (!half.seconds || half.address != guesses[i].address || wheel.empty()) continue;
+    urls.push_back(wheel);
+    halves.push_back(&half);
+  }
+  TRY_SET(const auto files, sample_all(urls, user));
+  bool is_any_refused = false;
+  for (std::size_t i = 0; i < files.size(); ++i) {
+    if (files[i].refusal != forbidden) continue;
+    *halves[i] = {halves[i]->address, std::nullopt,
+                  say("it lists packages, but refuses their files to this network (403).")};
+    is_any_refused = true;
+  }
+  return is_any_refused;
+}
+
 std::vector<MirrorAnswer> answers_from(const std::vector<Mirror>& mirrors,
                                        const std::vector<Guess>& guesses,
                                        const std::vector<os::Sample>& samples) {
@@ -75,7 +118,7 @@ std::vector<MirrorAnswer> answers_from(const std::vector<Mirror>& mirrors,
       const bool is_other_page = sample.problem.empty();
       half = {guess.address, std::nullopt,
               is_other_page ? say("the server sent some other page.") : sample.problem,
-              is_other_page || sample.is_refused};
+              is_other_page || sample.refusal != 0};
     }
   }
   return answers;
@@ -125,7 +168,29 @@ Result<std::vector<MirrorAnswer>> probe_mirrors(const std::vector<Mirror>& mirro
   };
   TRY_SET(const auto samples,
           os::sample(urls, scratch.path(), with_network_settings(user, scratch.path()), is_enough));
-  return answers_from(mirrors, guesses, samples);
+  std::vector<MirrorAnswer> answers = answers_from(mirrors, guesses, samples);
+  TRY_SET(const bool is_any_refused, rule_out_refused_files(guesses, samples, answers, user));
+  // The slower ones were not waited for.
+  if (is_any_refused && waiting == Waiting::for_fastest && mirrors.size() > 1)
+    return probe_mirrors(mirrors, Waiting::for_all, user);
+  return answers;
+}
+
+Result<Strings> probe_anaconda_channels(const std::string& channel, const os::Environment& user) {
+  constexpr std::string_view ending = "/cloud/conda-forge";
+  if (!channel.ends_with(ending)) return Strings();
+  const Strings names = {"main", "r", "msys2", "free"};
+  Strings urls;
+  for (const std::string& name : names)
+    urls.push_back(channel.substr(0, channel.size() - ending.size()) + "/pkgs/" + name +
+                   channel_page);
+  TRY_SET(const auto samples, sample_all(urls, user));
+  Strings found;
+  for (std::size_t i = 0; i < names.size(); ++i) {
+    const bool is_silent = !samples[i].problem.empty() && samples[i].refusal == 0;
+    if (trim(samples[i].bytes).starts_with('{') || (i == 0 && is_silent)) found.push_back(names[i]);
+  }
+  return found;
 }
 
 }  // namespace gpuready::install

@@ -38,6 +38,10 @@ enum class Waiting { for_all, for_fastest };
 Result<std::vector<MirrorAnswer>> probe_mirrors(const std::vector<Mirror>& mirrors, Waiting waiting,
                                                 const os::Environment& user);
 
+/// Those of Anaconda's own channels that the mirror of this conda-forge has too. If it does not
+/// answer at all, only "main" is assumed.
+Result<Strings> probe_anaconda_channels(const std::string& channel, const os::Environment& user);
+
 /// What a bare address is by its ending alone; neither half if that does not tell.
 Mirror mirror_by_its_look(const std::string& address);
 

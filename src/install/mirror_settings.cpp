@@ -15,6 +15,15 @@ struct CondaSite {
   std::string cloud;
   /// Holds Anaconda's main; empty if the mirror is not laid out so.
   std::string pkgs;
+  /// The channels that were seen in `pkgs`.
+  Strings served = {};
+
+  /// Where one of Anaconda's channels, such as "/main", is to come from: here, or else from
+  /// Anaconda.
+  std::string address_of(const std::string& rest) const {
+    const bool is_here = rest.size() > 1 && has(served, split(rest, '/')[1]);
+    return (is_here ? pkgs : "https://repo.anaconda.com/pkgs") + rest;
+  }
 };
 
 CondaSite conda_site(const std::string& channel) {
@@ -41,7 +50,7 @@ class CondaMove {
     TRY(file.change("channels", [&](const Item& item) { return channel(item.value); }));
     TRY(file.change("default_channels", [&](const Item& item) {
       const auto rest = under(item.value, &CondaSite::pkgs);
-      return !rest ? item.value : to_.pkgs.empty() ? "" : to_.pkgs + *rest;
+      return !rest ? item.value : to_.pkgs.empty() ? "" : to_.address_of(*rest);
     }));
     for (const char* key : {"custom_channels", "channel_alias"}) {
       TRY(file.change(key, [&](const Item& item) {
@@ -84,29 +93,32 @@ class CondaMove {
     if (!rest) return address;
     if (to_.cloud.empty())
       return rest->starts_with("/main") ? "defaults" : "https://repo.anaconda.com/pkgs" + *rest;
-    return to_.pkgs.empty() ? address : to_.pkgs + *rest;
+    return to_.pkgs.empty() ? address : to_.address_of(*rest);
   }
 
   CondaSite to_;
   std::vector<CondaSite> from_;
 };
 
-Result<std::string> with_conda_channel(std::string_view text, const std::string& channel,
+Result<std::string> with_conda_channel(std::string_view text, const Mirror& mirror,
                                        const std::vector<Mirror>& known, bool adds) {
   TRY_SET(CondaFile file, CondaFile::parse(text));
-  const CondaSite site = conda_site(channel);
+  CondaSite site = conda_site(mirror.channel);
+  site.served = mirror.anaconda_channels;
   TRY(CondaMove(file, site, known).apply(file));
-  if (!adds || channel.empty()) return file.str();
+  if (!adds || mirror.channel.empty()) return file.str();
 
   TRY(file.change("default_channels", [&](const CondaFile::Item& item) {
     const auto at = item.value.find("//repo.anaconda.com/pkgs/");
     return at == std::string::npos || site.pkgs.empty()
                ? item.value
-               : site.pkgs + item.value.substr(item.value.find("/pkgs/") + 5);
+               : site.address_of(item.value.substr(item.value.find("/pkgs/") + 5));
   }));
-  if (!site.pkgs.empty() && file.items_of("default_channels").empty()) {
-    for (const char* name : {"/main", "/r", "/msys2"})
-      TRY(file.add("default_channels", {{}, site.pkgs + name}));
+  if (has(site.served, "main") && file.items_of("default_channels").empty()) {
+    for (const std::string name : {"main", "r", "msys2"}) {
+      if (has(site.served, name))
+        TRY(file.add("default_channels", {{}, site.address_of('/' + name)}));
+    }
   }
   if (std::ranges::none_of(file.items_of("custom_channels"),
                            [](const auto& item) { return item.name == "conda-forge"; })) {
@@ -171,7 +183,7 @@ Result<std::vector<MirrorEdit>> edits_for_mirror(const std::optional<Mirror>& mi
   if (!mirror || !to.channel.empty()) {
     const Strings files = users_conda_files(user);
     const auto for_conda = [&](std::string_view text, bool adds) {
-      return with_conda_channel(text, to.channel, known, adds);
+      return with_conda_channel(text, to, known, adds);
     };
     TRY(edit_files("conda", files, files.back(), for_conda, edits));
   }

@@ -1,5 +1,6 @@
 #include "install/extras.hpp"
 #include "install/installers.hpp"
+#include "install/large_wheels.hpp"
 #include "install/layout.hpp"
 #include "install/tools.hpp"
 
@@ -10,11 +11,32 @@ namespace {
 struct Pip {
   bool is_uv = false;
   Strings command;
+  /// For uv, the command that says where wheels are. Empty if none are downloaded.
+  Strings compile = {};
 
-  Result<> install(Workshop& workshop, const Strings& arguments) const {
+  Result<> run(Workshop& workshop, const Strings& arguments) const {
     Strings all = command;
     append(all, arguments);
     return workshop.run(is_uv ? say("uv") : say("pip"), all);
+  }
+
+  Result<Strings> dry_run(Workshop& workshop, Strings arguments) const {
+    arguments.emplace_back("--dry-run");
+    TRY(run(workshop, arguments));
+    return chosen_in(workshop.last().transcript);
+  }
+
+  /// `sources` are the lines of the extras that say where packages come from.
+  Result<> install(Workshop& workshop, Strings arguments, const Strings& sources = {}) const {
+    if (compile.empty()) return run(workshop, arguments);
+    TRY_SET(Strings chosen, dry_run(workshop, arguments));
+    if (contains(workshop.last().transcript, "Would download")) {
+      append(chosen, sources);
+      TRY_SET(const Strings files, fetch_large_wheels(workshop, compile, chosen));
+      for (const std::string& file : files)
+        append(arguments, {"--find-links", file_url(os::parent_path(file))});
+    }
+    return run(workshop, arguments);
   }
 };
 
@@ -23,7 +45,9 @@ Result<Pip> choose_pip(Workshop& workshop, const Strings& pythons, const Version
   const Version oldest_python_for_uv{3, 6};
   if (version >= oldest_python_for_uv) {
     if (const auto uv = get_uv(workshop, pythons))
-      return Pip{true, {*uv, "pip", "install", "--python", pythons.front()}};
+      return Pip{true,
+                 {*uv, "pip", "install", "--python", pythons.front()},
+                 {*uv, "pip", "compile", "--python", pythons.front()}};
     TRY(os::check_interrupt());
     workshop.progress().note(
         say("Installing with pip, which is slower, because uv could not be used."));
@@ -46,33 +70,35 @@ Result<> install_with_extras(Workshop& workshop, const Pip& pip, const Target& t
     return os::write_file(os::join_path(workshop.scratch(), name), requirements_text(lines));
   };
   TRY(listed("extras.txt", target.extras));
-  TRY(listed("limits.txt", limits_of(plan)));
+  Strings limits = limits_of(plan);
+  // pip cannot be asked beforehand what it would choose, so it is told that there is no such
+  // release.
+  for (const std::string& twin : pip.is_uv ? Strings() : nvidia_twins(plan))
+    limits.push_back(twin + "<0");
+  TRY(listed("limits.txt", limits));
   Strings arguments = with_own_wheel(plan.pins, plan);
   append(arguments, {"-r", "extras.txt", "-c", "limits.txt"});
-  const auto attempt = [&](const Strings& words) -> Result<> {
-    const Result<> done = pip.install(workshop, words);
-    if (done || is_interruption(done.error())) return done;
+  const auto explained = [&](const Error& error) {
+    if (is_interruption(error)) return error;
     std::optional<Error> conflict = conflict_in(workshop.last().transcript, target.extras, plan);
     if (conflict && target.from_bundle)
       conflict->hint =
           say("Only what is in the bundle can be installed. Give bundle the same option.");
-    return fail(conflict.value_or(done.error()));
+    return conflict.value_or(error);
   };
-  if (!pip.is_uv) return attempt(arguments);
+  if (!pip.is_uv) return pip.run(workshop, arguments).map_error(explained);
 
-  Strings rehearsal = arguments;
-  rehearsal.emplace_back("--dry-run");
-  TRY(attempt(rehearsal));
-  Strings chosen;
-  for (const std::string_view line : split(workshop.last().transcript, '\n')) {
-    if (line.starts_with(" + ")) chosen.emplace_back(trim(line.substr(3)));
-  }
-  if (std::erase_if(chosen, [&](const std::string& line) { return is_twin(line, plan); }) == 0)
-    return attempt(arguments);
-  std::ranges::copy_if(target.extras, std::back_inserter(chosen),
+  TRY_SET(Strings chosen, pip.dry_run(workshop, arguments).map_error(explained));
+  TRY(check_nvidia_twins(chosen, plan));
+  Strings sources;
+  std::ranges::copy_if(target.extras, std::back_inserter(sources),
                        [](const std::string& line) { return line.starts_with('-'); });
-  TRY(listed("extras.txt", chosen));
-  return attempt({"-r", "extras.txt", "--no-deps"});
+  if (std::erase_if(chosen, [&](const std::string& line) { return is_twin(line, plan); }) > 0) {
+    append(chosen, sources);
+    TRY(listed("extras.txt", chosen));
+    arguments = {"-r", "extras.txt", "--no-deps"};
+  }
+  return pip.install(workshop, arguments, sources).map_error(explained);
 }
 
 }  // namespace
@@ -86,6 +112,7 @@ Result<> install_packages(Workshop& workshop, const Target& target,
         os::join_path(os::join_path(target.prefix, layout::bundle), "wheels");
     append(pip.command, {"--no-index", "--find-links", file_url(wheels), "--no-build-isolation"});
     if (pip.is_uv) pip.command.emplace_back("--offline");
+    pip.compile.clear();
   }
   if (lock) {
     Strings arguments = with_own_wheel(lock->pip, plan);

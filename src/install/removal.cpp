@@ -5,6 +5,13 @@
 
 namespace gpuready::install {
 
+namespace {
+
+/// Environments share their files with the cache and so with each other, and one may be running.
+std::string trash_of(const std::string& cache) { return os::join_path(cache, "trash"); }
+
+}  // namespace
+
 bool is_installers_entry(const std::string& entry) {
   const std::string name = lower(entry);
   const auto ends = [&](std::string_view end) { return name.ends_with(end); };
@@ -19,11 +26,12 @@ bool is_installers_entry(const std::string& entry) {
 Result<Strings> remove_contents(const std::string& prefix, const Manifest& manifest) {
   Strings kept;
   os::remove_drafts(prefix);
+  os::empty_trash(trash_of(manifest.cache));
   for (const std::string& entry : os::names_in(prefix)) {
     if (entry == layout::own_folder) continue;
     if (manifest.entries.empty() ? is_installers_entry(entry)
                                  : has(manifest.entries, entry) || entry == layout::lock) {
-      TRY(os::remove_tree(os::join_path(prefix, entry)));
+      TRY(os::remove_tree(os::join_path(prefix, entry), trash_of(manifest.cache)));
     } else {
       kept.push_back(entry);
     }
@@ -57,8 +65,9 @@ Result<> remove_caches(const Home& home) {
     TRY_SET(locks.emplace_back(), home.lock(one.prefix));
   }
   for (const std::string& cache : home.caches()) {
-    for (const char* part : {"fetched", "conda", "pip", "tools", "uv"})
-      TRY(os::remove_tree(os::join_path(cache, part)));
+    for (const char* part : {"fetched", "conda", "downloads", "pip", "tools", "uv"})
+      TRY(os::remove_tree(os::join_path(cache, part), trash_of(cache)));
+    os::empty_trash(trash_of(cache));
     os::remove_empty_folder(cache);
   }
   return {};

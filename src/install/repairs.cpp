@@ -150,6 +150,7 @@ Result<> install_mend(const Mender& mender) {
     TRY_SET(mend.xla_folder, xla_folder_from(mender, site, xla_source));
   }
   mend.ignore_user_site = mend.ignore_user_site || repair.ignore_user_site;
+  mend.memory_growth = mend.memory_growth || repair.memory_growth;
 
   Value json = stored_document("mend", Mend::format);
   json.add("mend", record::write(mend));

@@ -7,6 +7,7 @@
 #include "install/installer_settings.hpp"
 #include "install/wheel_file.hpp"
 #include "os/download.hpp"
+#include "os/machine.hpp"
 #include "os/platform.hpp"
 
 namespace gpuready::install {
@@ -24,6 +25,7 @@ std::string fetched_path(const std::string& cache, const Tool& tool) {
 
 Result<> check_starts(const Workshop& workshop, const Tool& tool, const std::string& path) {
   TRY_SET(const os::Outcome outcome, workshop.ask({path, "--version"}));
+  if (outcome.exit.by_policy()) return os::blocked_by_policy(path);
   if (outcome.exit.by_missing_library()) {
     return fail(
         say("{} cannot start, because Microsoft's Visual C++ runtime is missing.", tool.name),
@@ -43,12 +45,17 @@ Result<> check_starts(const Workshop& workshop, const Tool& tool, const std::str
 }
 
 std::optional<std::string> find_tool(const Workshop& workshop, const Tool& tool) {
-  const Strings places = {
-      os::join_path(bundled_folder(os::this_program()), os::program_file(tool.name)),
-      fetched_path(workshop.cache(), tool), fetched_path(workshop.home().default_cache(), tool),
-      os::find_program(tool.name, workshop.environment()).value_or("")};
+  Strings places = {os::join_path(bundled_folder(os::this_program()), os::program_file(tool.name)),
+                    fetched_path(workshop.cache(), tool),
+                    fetched_path(workshop.home().default_cache(), tool),
+                    os::find_program(tool.name, workshop.environment()).value_or("")};
+  places.erase(std::unique(places.begin(), places.end()), places.end());
   for (const std::string& path : places) {
-    if (os::is_program(path) && check_starts(workshop, tool, path)) return path;
+    if (!os::is_program(path)) continue;
+    const Result<> starts = check_starts(workshop, tool, path);
+    if (starts) return path;
+    if (!is_interruption(starts.error()))
+      workshop.progress().note(say("{} Another copy is sought.", starts.error().message));
   }
   return std::nullopt;
 }
@@ -120,16 +127,28 @@ Result<std::string> micromamba_from_channel(Workshop& workshop, const std::strin
 /// The conda-forge channels to try, in order. An empty one stands for the makers' release.
 Strings sources_of_micromamba(const os::Environment& environment) {
   const Mirror mirror = chosen_mirror(environment);
+  const std::string channel = conda_forge_address(environment);
   const bool has_own_github = environment.get("GPUREADY_GITHUB_URL").has_value();
-  if (!mirror.channel.empty())
-    return has_own_github ? Strings{mirror.channel, ""} : Strings{mirror.channel};
+  if (!mirror.channel.empty()) return has_own_github ? Strings{channel, ""} : Strings{channel};
   if (has_own_github) return {""};
-  if (const std::string own = users_conda_forge(environment); !own.empty()) return {own, ""};
-  const std::string usual = "https://conda.anaconda.org/conda-forge";
-  return mirror.index.empty() ? Strings{"", usual} : Strings{usual};
+  if (!users_conda_forge(environment).empty()) return {channel, ""};
+  if (!mirror.index.empty()) return {channel};
+  // Only the channel has the runtime that micromamba.exe needs.
+  return os::platform().is_windows ? Strings{channel, ""} : Strings{"", channel};
+}
+
+bool lacks_runtime(const Workshop& workshop, const Tool& tool) {
+  const auto outcome = workshop.ask({fetched_path(workshop.cache(), tool), "--version"});
+  return outcome && (outcome->exit.by_missing_library() || outcome->exit.crashed());
 }
 
 }  // namespace
+
+WheelPlatform own_platform() {
+  if (os::platform().is_windows) return WheelPlatform::windows;
+  return os::read_machine().architecture == "aarch64" ? WheelPlatform::linux_arm
+                                                      : WheelPlatform::linux;
+}
 
 std::string conda_subdir(WheelPlatform platform) {
   return std::string(
@@ -149,7 +168,14 @@ Result<std::string> get_micromamba(Workshop& workshop, WheelPlatform platform) {
     TRY(os::check_interrupt());
     const auto program = channel.empty() ? micromamba_from_github(workshop, github, subdir)
                                          : micromamba_from_channel(workshop, channel, subdir);
-    if (program) return keep(workshop, tool, *program);
+    if (program) {
+      auto kept = keep(workshop, tool, *program);
+      if (kept || !channel.empty() || !os::platform().is_windows || !lacks_runtime(workshop, tool))
+        return kept;
+      const auto whole =
+          micromamba_from_channel(workshop, conda_forge_address(workshop.environment()), subdir);
+      return whole ? keep(workshop, tool, *whole) : kept;
+    }
     error.message = error.message.empty() ? program.error().message
                                           : say("{} {}", error.message, program.error().message);
   }

@@ -8,6 +8,8 @@
 /// takes the first copy that starts. Failing that it fetches one.
 namespace gpuready::install {
 
+/// The platform whose packages run on this computer.
+WheelPlatform own_platform();
 /// conda's name for a platform.
 std::string conda_subdir(WheelPlatform platform);
 

@@ -62,17 +62,20 @@ Result<> Workshop::run(const Message& program, const Strings& arguments) {
   const os::Outcome& outcome = last_;
   const std::string log_file = os::join_path(prefix_, layout::log);
   log_ += hide_credentials("> " + join(arguments, " ") + '\n' + outcome.transcript + '\n');
-  const bool logged = os::write_file(log_file, log_).has_value();
+  const Result<> logged = os::write_file(log_file, log_);
   if (outcome.exit.succeeded()) return {};
 
+  if (outcome.exit.by_policy()) return os::blocked_by_policy(arguments.front());
   const Message message = say("{} {}.", program, outcome.exit.describe());
   const std::string output = last_lines(outcome.transcript, 12);
-  if (!logged || contains(outcome.transcript, "No space left") ||
+  if (free_bytes(prefix_) < mebibyte || contains(outcome.transcript, "No space left") ||
       contains(outcome.transcript, "os error 112")) {
     return fail(message,
                 say("The disk is full. Free some space, then run the same command to resume."),
                 output);
   }
+  if (!logged)
+    return fail(message, say("{} Run the same command to resume.", logged.error().message), output);
   return fail(message,
               say("Run the same command to resume; finished downloads are kept. All that it "
                   "printed is in {}",

@@ -27,6 +27,8 @@ struct Mend {
   /// A folder with nvvm/libdevice, and perhaps bin/ptxas.
   std::string xla_folder;
   bool ignore_user_site = false;
+  /// TensorFlow takes GPU memory only as it needs it.
+  bool memory_growth = false;
 
   Strings libraries_for(Framework framework) const {
     const Preload* found =
@@ -38,6 +40,7 @@ struct Mend {
     field("preloads", self.preloads);
     field("xla_folder", self.xla_folder);
     field("ignore_user_site", self.ignore_user_site);
+    field("memory_growth", self.memory_growth);
   }
 };
 

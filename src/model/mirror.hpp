@@ -15,8 +15,9 @@ struct Mirror {
   /// It always ends in "/conda-forge".
   std::string channel = {};
   Strings aliases = {};
-  /// Its channel may have closed.
-  bool is_doubtful = false;
+
+  /// Those of Anaconda's own channels, such as "main", that were seen beside its conda-forge.
+  Strings anaconda_channels = {};
 };
 
 inline constexpr std::string_view default_mirror = "default";

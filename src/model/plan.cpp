@@ -27,6 +27,8 @@ Value to_json(const Plan& plan) {
                         {"libraries", plan.libraries},
                         {"platform", name_of(plan.platform)},
                         {"compiles_ptx", plan.compiles_ptx},
+                        {"memory_growth", plan.memory_growth},
+                        {"left_out", plan.left_out},
                         {"wheel_file", plan.wheel_file.empty() ? Value() : plan.wheel_file},
                         {"download_bytes", plan.download_bytes},
                         {"disk_bytes", plan.disk_bytes}});
@@ -55,7 +57,9 @@ Result<Plan> plan_from_json(const Value& json) {
               json["compiles_ptx"].flag().value_or(false),
               json["wheel_file"].text(),
               json["download_bytes"].count().value_or(0),
-              json["disk_bytes"].count().value_or(0)};
+              json["disk_bytes"].count().value_or(0),
+              json["memory_growth"].flag().value_or(false),
+              json["left_out"].texts()};
 }
 
 void add_to_json(const Planning& planning, Value& json) {

@@ -68,6 +68,11 @@ struct Plan {
   std::string wheel_file;
   std::uint64_t download_bytes = 0;
   std::uint64_t disk_bytes = 0;
+  /// The start-up hook has TensorFlow take GPU memory only as it needs it.
+  bool memory_growth = false;
+  /// The names of the machine's GPUs that this plan is not for: TensorFlow ignores them, or cannot
+  /// run on them.
+  Strings left_out = {};
 
   Device device() const { return route == Route::cpu ? Device::cpu : Device::gpu; }
   bool uses_cuda() const { return route != Route::cpu && route != Route::directml; }

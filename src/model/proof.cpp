@@ -26,6 +26,7 @@ void add_to_json(const Proof& proof, Value& json) {
   json.add("verdict", name_of(proof.verdict));
   json.add("findings", to_json(proof.findings));
   json.add("steps", steps);
+  json.add("remarks", proof.remarks);
 }
 
 }  // namespace gpuready

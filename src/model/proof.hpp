@@ -23,11 +23,15 @@ enum class StepId {
   matmul,
   house_price,
   convolution,
-  xla
+  xla,
+  save_load,
+  recurrent,
+  all_reduce
 };
 constexpr auto names_of(StepId /*tag*/) {
   return words("driver", "device-query", "bandwidth", "kernel", "cublas", "cudnn", "import",
-               "list-devices", "matmul", "house-price", "convolution", "xla");
+               "list-devices", "matmul", "house-price", "convolution", "xla", "save-load",
+               "recurrent", "all-reduce");
 }
 constexpr bool is_native(StepId step) { return step < StepId::import; }
 /// Both ends included.
@@ -46,7 +50,7 @@ struct Step {
   Message detail;
   /// More of what was seen, a line each.
   std::vector<Message> notes = {};
-  /// The GPU of a native rung, numbered as `watch` numbers them.
+  /// The GPU that it ran on, numbered as `watch` numbers them.
   std::optional<int> gpu = {};
   Value readings = {};
 };
@@ -62,11 +66,13 @@ struct Proof {
   std::vector<Finding> findings;
   /// What the framework printed up to its first failure.
   std::string transcript;
+  /// How the check differed from the user's own program.
+  std::vector<Message> remarks = {};
 
   bool passed() const { return !has_error(findings); }
 };
 
-/// Adds "verdict", "findings" and "steps".
+/// Adds "verdict", "findings", "steps" and "remarks".
 void add_to_json(const Proof& proof, Value& json);
 
 }  // namespace gpuready

@@ -38,6 +38,8 @@ std::vector<Message> describe(const Repair& repair, Framework framework) {
   if (!repair.xla_source.empty()) lines.push_back(say("Point XLA at {}", repair.xla_source));
   if (repair.ignore_user_site)
     lines.push_back(say("Have this Python ignore the packages in your user folder"));
+  if (repair.memory_growth)
+    lines.push_back(say("Have TensorFlow take GPU memory only as it needs it"));
   if (repair.needs_hook())
     lines.push_back(
         say("Keep that in a start-up hook in the environment; nothing outside it changes"));

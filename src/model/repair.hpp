@@ -36,10 +36,11 @@ struct Repair {
   /// serves too.
   std::string xla_source;
   bool ignore_user_site = false;
+  bool memory_growth = false;
 
   bool needs_hook() const {
     return !preload.empty() || !wheels.empty() || !conda.empty() || !xla_source.empty() ||
-           ignore_user_site;
+           ignore_user_site || memory_growth;
   }
   bool empty() const { return renames.empty() && swaps.empty() && !needs_hook(); }
 };

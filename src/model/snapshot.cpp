@@ -18,17 +18,43 @@ std::optional<int> small_integer(const Value& json) {
 
 }  // namespace
 
-const Gpu* main_gpu(const Snapshot& machine) {
-  const Gpu* best = nullptr;
+std::optional<int> parse_min_multiprocessors(const std::optional<std::string>& value) {
+  const auto number = parse_number(trim(value.value_or("")));
+  if (!number) return std::nullopt;
+  return static_cast<int>(std::min<std::uint64_t>(*number, 100000));
+}
+
+int least_multiprocessors(const Snapshot& machine) {
+  constexpr int usual = 8;
+  int most = 0;
+  for (const Gpu& gpu : machine.gpus) most = std::max(most, gpu.multiprocessors.value_or(0));
+  return machine.min_multiprocessors.value_or(std::min(usual, most));
+}
+
+bool is_too_small(const Snapshot& machine, const Gpu& gpu) {
+  return gpu.multiprocessors && *gpu.multiprocessors < least_multiprocessors(machine);
+}
+
+std::vector<const Gpu*> nvidia_gpus(const Snapshot& machine) {
+  std::vector<const Gpu*> gpus;
   for (const Gpu& gpu : machine.gpus) {
-    if (gpu.vendor != Vendor::nvidia) continue;
-    // A GPU that the tables do not know is newer than all that they do.
-    const auto rank = [](const Gpu& g) {
-      return std::tuple(!g.capability, g.capability, g.memory);
-    };
-    if (best == nullptr || rank(gpu) > rank(*best)) best = &gpu;
+    if (gpu.vendor == Vendor::nvidia) gpus.push_back(&gpu);
   }
-  return best;
+  std::ranges::stable_sort(gpus, std::greater(), [&](const Gpu* gpu) {
+    // A GPU that the tables do not know is newer than all that they do.
+    return std::tuple(!is_too_small(machine, *gpu), !gpu->capability, gpu->capability, gpu->memory);
+  });
+  return gpus;
+}
+
+const Gpu* main_gpu(const Snapshot& machine) {
+  const std::vector<const Gpu*> gpus = nvidia_gpus(machine);
+  return gpus.empty() ? nullptr : gpus.front();
+}
+
+bool has_driver_without_gpu(const Snapshot& machine) {
+  return machine.system.os == Os::windows && machine.driver.state == DriverState::failing &&
+         main_gpu(machine) == nullptr;
 }
 
 Value to_json(const Snapshot& machine) {
@@ -56,7 +82,8 @@ Value to_json(const Snapshot& machine) {
                                     {"version", driver.version},
                                     {"cuda", driver.cuda},
                                     {"error_code", driver.error_code},
-                                    {"error", driver.error}}));
+                                    {"error", driver.error},
+                                    {"nvml", driver.nvml}}));
   Value gpus = Value::list();
   for (const Gpu& gpu : machine.gpus) {
     gpus.push(Value::object({{"vendor", name_of(gpu.vendor)},
@@ -64,10 +91,12 @@ Value to_json(const Snapshot& machine) {
                              {"compute_capability", gpu.capability},
                              {"memory", gpu.memory},
                              {"multiprocessors", gpu.multiprocessors},
-                             {"free_memory", gpu.free_memory}}));
+                             {"free_memory", gpu.free_memory},
+                             {"vmm", gpu.vmm}}));
   }
   json.add("gpus", gpus);
   json.add("hidden_by", machine.hidden_by);
+  json.add("min_multiprocessors", machine.min_multiprocessors);
   if (machine.software) json.add("software", record::write(*machine.software));
   return json;
 }
@@ -98,17 +127,26 @@ Result<Snapshot> snapshot_from_json(const Value& json) {
                     system["secure_boot"].flag(),
                     system["long_paths"].flag(),
                     system["free_commit"].count()};
-  machine.driver = {*state, driver["version"].version(), driver["cuda"].version(),
-                    small_integer(driver["error_code"]), driver["error"].text()};
+  machine.driver = {*state,
+                    driver["version"].version(),
+                    driver["cuda"].version(),
+                    small_integer(driver["error_code"]),
+                    driver["error"].text(),
+                    driver["nvml"].flag()};
   for (const Value& gpu : json["gpus"].items()) {
     const auto vendor = named<Vendor>(gpu["vendor"].text());
     if (!vendor) return bad_input(say("one of its GPUs has no known vendor"));
     machine.gpus.push_back({*vendor, gpu["name"].text(), gpu["compute_capability"].version(),
                             gpu["memory"].count(), small_integer(gpu["multiprocessors"]),
-                            gpu["free_memory"].count()});
+                            gpu["free_memory"].count(), gpu["vmm"].flag()});
   }
   if (!json["hidden_by"].is_null()) machine.hidden_by = json["hidden_by"].text();
   record::read(json["software"], machine.software);
+  machine.min_multiprocessors = small_integer(json["min_multiprocessors"]);
+  // A report of 0.1.0 has that number only among its variables.
+  if (!machine.min_multiprocessors && machine.software)
+    machine.min_multiprocessors =
+        parse_min_multiprocessors(machine.software->variables.get(min_multiprocessors_variable));
   return machine;
 }
 

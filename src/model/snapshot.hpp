@@ -43,6 +43,8 @@ struct System {
   std::optional<std::uint64_t> free_commit = {};
 };
 
+inline bool is_arm(const System& system) { return system.architecture == "aarch64"; }
+
 /// `failing` is a driver that is installed but does not start.
 enum class DriverState { missing, failing, working };
 constexpr auto names_of(DriverState /*tag*/) { return words("missing", "failing", "working"); }
@@ -55,6 +57,8 @@ struct Driver {
   /// What cuInit returned, if that was an error.
   std::optional<int> error_code;
   std::string error;
+  /// Whether its management library, NVML, starts. Known only for a driver that works.
+  std::optional<bool> nvml = {};
 };
 
 enum class Vendor { nvidia, amd, intel };
@@ -67,6 +71,8 @@ struct Gpu {
   std::optional<std::uint64_t> memory;
   std::optional<int> multiprocessors = {};
   std::optional<std::uint64_t> free_memory = {};
+  /// Whether it has virtual memory management, which many vGPU profiles lack.
+  std::optional<bool> vmm = {};
 };
 
 /// A machine as plain data. A fact that could not be read has no value.
@@ -78,10 +84,25 @@ struct Snapshot {
   std::optional<std::string> hidden_by;
   /// Only `doctor` and `report` read this much.
   std::optional<Software> software = {};
+  /// The value of TF_MIN_GPU_MULTIPROCESSOR_COUNT.
+  std::optional<int> min_multiprocessors = {};
 };
 
-/// The NVIDIA GPU to plan for: the newest, and of those the largest. Null if there is none.
+inline constexpr const char* min_multiprocessors_variable = "TF_MIN_GPU_MULTIPROCESSOR_COUNT";
+std::optional<int> parse_min_multiprocessors(const std::optional<std::string>& value);
+/// TensorFlow ignores a GPU with fewer multiprocessors than this: 8, unless none has so many or the
+/// user has set another number.
+int least_multiprocessors(const Snapshot& machine);
+bool is_too_small(const Snapshot& machine, const Gpu& gpu);
+
+/// The NVIDIA GPUs, the one to plan for first: those that TensorFlow uses before those that it
+/// ignores, then the newest, then the largest.
+std::vector<const Gpu*> nvidia_gpus(const Snapshot& machine);
+/// The first of those. Null if there is none.
 const Gpu* main_gpu(const Snapshot& machine);
+
+/// Windows has NVIDIA's driver and no NVIDIA GPU, as a laptop has whose GPU is switched off.
+bool has_driver_without_gpu(const Snapshot& machine);
 
 Value to_json(const Snapshot& machine);
 Result<Snapshot> snapshot_from_json(const Value& json);

@@ -107,6 +107,8 @@ struct Software {
   /// In the order in which they are asked for.
   std::vector<Library> libraries;
   XlaTools xla;
+  /// The start-up hook or a variable has TensorFlow take GPU memory only as it needs it.
+  bool memory_growth = false;
   /// Other Pythons that have the framework, when this one has not.
   Strings elsewhere;
   /// Those that Jupyter would offer.
@@ -130,6 +132,7 @@ struct Software {
     field("builds", self.builds);
     field("libraries", self.libraries);
     field("xla", self.xla);
+    field("memory_growth", self.memory_growth);
     field("elsewhere", self.elsewhere);
     field("kernels", self.kernels);
   }

@@ -80,7 +80,10 @@ Sample take_sample(const std::string& url, const std::string& file, const Enviro
   if (reply->kind == Reply::Kind::complete) return {bytes, seconds, {}};
   if (reply->kind == Reply::Kind::stopped && !bytes.empty())
     return {bytes, seconds * sample_size / static_cast<double>(bytes.size()), {}};
-  return {{}, seconds, cause_of(*reply, environment), reply->kind == Reply::Kind::refused};
+  return {{},
+          seconds,
+          cause_of(*reply, environment),
+          reply->kind == Reply::Kind::refused ? reply->status : 0};
 }
 
 }  // namespace

@@ -29,8 +29,8 @@ struct Sample {
   double seconds = 0;
   /// Why nothing came.
   Message problem;
-  /// The server did answer, with an error.
-  bool is_refused = false;
+  /// The server's error, such as 404; 0 if it gave none.
+  std::uint64_t refusal = 0;
 };
 
 /// Asks for the start of every address at once. `is_enough` sees those that have ended so far, and

@@ -148,13 +148,24 @@ Result<> link_or_copy(const std::string& from, const std::string& to) {
   return write_file(to, file.bytes(), is_program(from));
 }
 
-Result<> remove_tree(const std::string& path) {
+Result<> remove_tree(const std::string& path, const std::string& trash) {
   if (internal::is_real_folder(path)) {
-    for (const Entry& entry : list_folder(path)) TRY(remove_tree(join_path(path, entry.name)));
+    for (const Entry& entry : list_folder(path))
+      TRY(remove_tree(join_path(path, entry.name), trash));
+  } else if (!trash.empty() && platform().is_windows &&
+             !internal::remove_entry(path, internal::Wait::no)) {
+    TRY(make_folders(trash));
+    return move_entry(path, join_path(trash, unique_suffix()));
   }
   if (internal::remove_entry(path)) return {};
   return fail(say("Cannot remove {}: {}", path, internal::last_error()),
               say("Close the programs that use it, such as an IDE or Jupyter, and try again."));
+}
+
+void empty_trash(const std::string& trash) {
+  for (const std::string& name : names_in(trash))
+    internal::remove_entry(join_path(trash, name), internal::Wait::no);
+  remove_empty_folder(trash);
 }
 
 bool remove_empty_folder(const std::string& folder) {

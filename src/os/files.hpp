@@ -123,7 +123,11 @@ bool is_draft(std::string_view name);
 /// Gives `from` a second name, or copies it where the drive has no hard links.
 Result<> link_or_copy(const std::string& from, const std::string& to);
 /// Removes a file or a folder and all under it, never following a link. A missing path is fine.
-Result<> remove_tree(const std::string& path);
+/// Windows deletes no name of a file that a program has loaded, even by another name. Such a file
+/// is moved to `trash`, a folder on the same drive, if one is given.
+Result<> remove_tree(const std::string& path, const std::string& trash = {});
+/// Removes what is no longer in use from such a folder.
+void empty_trash(const std::string& trash);
 bool remove_empty_folder(const std::string& folder);
 
 /// Held by one process at a time, and given up by the system when that process dies.

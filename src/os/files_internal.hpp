@@ -13,8 +13,10 @@ std::vector<Entry> read_folder(const std::string& folder);
 enum class Rights { inherited, temporary, own };
 /// Fails if the folder exists.
 bool make_folder(const std::string& folder, Rights rights);
+/// Whether to wait for a file that another program holds, on Windows.
+enum class Wait { no, yes };
 /// Removes a file, a link or an empty folder. True as well if there was nothing.
-bool remove_entry(const std::string& path);
+bool remove_entry(const std::string& path, Wait wait = Wait::yes);
 bool is_real_folder(const std::string& path);
 /// Makes the file, and flushes it to the disk.
 bool write_new(const std::string& path, std::string_view bytes, bool executable);

@@ -11,6 +11,7 @@ constexpr std::uint32_t first_error_status = 0xC0000000;
 constexpr std::uint32_t last_error_status = 0xC000FFFF;
 constexpr std::uint32_t status_illegal_instruction = 0xC000001D;
 constexpr std::uint32_t status_dll_not_found = 0xC0000135;
+constexpr std::uint32_t status_integrity_policy_violation = 0xC0E90002;
 
 std::string signal_name(std::uint32_t signal) {
   switch (signal) {
@@ -38,6 +39,8 @@ Message status_name(std::uint32_t code) {
     case 0xC000007B: return say("a DLL is damaged or is not 64-bit");
     case 0xC00000FD: return say("stack overflow");
     case status_dll_not_found: return say("a DLL was not found");
+    case status_integrity_policy_violation:
+      return say("Smart App Control or another policy blocked a DLL");
     case 0xC0000139: return say("a DLL lacks a function");
     case 0xC0000142: return say("a DLL failed to start");
     case 0xC0000374: return say("heap corruption");
@@ -75,6 +78,26 @@ bool Exit::by_illegal_instruction() const {
 }
 
 bool Exit::by_missing_library() const { return code == status_dll_not_found; }
+
+bool Exit::by_policy() const { return code == status_integrity_policy_violation; }
+
+bool is_policy_error(std::uint32_t code) {
+  constexpr std::uint32_t access_disabled_by_policy = 1260;
+  // From a violation of the policy to a file whose reputation is unknown or bad.
+  constexpr std::uint32_t first_integrity_error = 4551;
+  constexpr std::uint32_t last_integrity_error = 4559;
+  return code == access_disabled_by_policy ||
+         (code >= first_integrity_error && code <= last_integrity_error);
+}
+
+Failure blocked_by_policy(const std::string& program) {
+  return fail(say("Windows has blocked {}: Smart App Control, or your organisation's policy, "
+                  "refuses programs that are not signed.",
+                  program),
+              say("It has no way to allow a single program. Work inside WSL2, with gpuready setup "
+                  "--route wsl, or ask your administrator. Smart App Control is in Windows "
+                  "Security, under App & browser control."));
+}
 
 Message Exit::describe() const {
   if (kind == Kind::timed_out) return say("did not finish in time");

@@ -35,9 +35,16 @@ struct Exit {
   bool by_illegal_instruction() const;
   /// Windows could not start the program for want of a DLL.
   bool by_missing_library() const;
+  /// Windows would not let it load one of its DLLs.
+  bool by_policy() const;
   /// Follows a subject: "exited with code 1".
   Message describe() const;
 };
+
+/// Whether an error of Windows' says that Smart App Control, or an organisation's policy, has
+/// refused a program.
+bool is_policy_error(std::uint32_t code);
+Failure blocked_by_policy(const std::string& program);
 
 struct Outcome {
   Exit exit;

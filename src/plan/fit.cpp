@@ -35,6 +35,25 @@ std::optional<Obstacle> against_range(const Gpu& gpu, const catalog::CapabilityR
   return std::nullopt;
 }
 
+std::optional<Obstacle> against_build(const Gpu& gpu, const Wheel& wheel,
+                                      const catalog::Build& build, const catalog::GpuCode& code) {
+  if (!gpu.capability) {
+    return Obstacle{Stage::gpu, say("The compute capability of the {} is not known.", gpu.name)};
+  }
+  const ComputeCapability& capability = *gpu.capability;
+  if (build.fails_from && capability >= *build.fails_from) {
+    return Obstacle{Stage::gpu,
+                    say("TensorFlow {} is too old for the {}: it lists this GPU, and then fails "
+                        "to compute on it.",
+                        wheel.version, gpu.name)};
+  }
+  if (!code.runs_on(capability)) {
+    return Obstacle{Stage::gpu, say("TensorFlow {} has no code for the {} (compute capability {}).",
+                                    wheel.version, gpu.name, capability)};
+  }
+  return std::nullopt;
+}
+
 Message driver_name(const Driver& driver) {
   if (driver.version) return to_message(*driver.version);
   return say("one for CUDA {}", driver.cuda.value_or(Version()));
@@ -45,7 +64,7 @@ Message driver_name(const Driver& driver) {
 std::optional<WheelPlatform> platform_of(const System& system) {
   if (system.os == Os::windows) return WheelPlatform::windows;
   if (system.architecture == "x86_64") return WheelPlatform::linux;
-  if (system.architecture == "aarch64") return WheelPlatform::linux_arm;
+  if (is_arm(system)) return WheelPlatform::linux_arm;
   return std::nullopt;
 }
 
@@ -75,40 +94,61 @@ std::optional<Obstacle> machine_against_wheel(const catalog::Catalog& catalog, c
   return against_glibc(query.system, wheel.glibc, say("TensorFlow {}", wheel.version));
 }
 
-std::optional<Obstacle> gpu_against_build(const Gpu& gpu, const Wheel& wheel,
-                                          const catalog::Build& build) {
-  if (!gpu.capability) {
-    return Obstacle{Stage::gpu, say("The compute capability of the {} is not known.", gpu.name)};
+std::optional<Obstacle> gpus_against_build(const catalog::Catalog& catalog, const Query& query,
+                                           const Wheel& wheel, const catalog::Build& build,
+                                           const catalog::GpuCode& code) {
+  for (const Gpu& gpu : query.gpus()) {
+    if (auto obstacle = against_build(gpu, wheel, build, code)) return obstacle;
+    if (lacks_vmm(catalog, wheel.version, gpu)) {
+      return Obstacle{Stage::gpu, say("TensorFlow {} needs virtual memory management, which the {} "
+                                      "lacks, as many virtual GPUs do.",
+                                      wheel.version, gpu.name)};
+    }
   }
-  const ComputeCapability& capability = *gpu.capability;
-  if (!build.runs_on(capability)) {
-    return Obstacle{Stage::gpu, say("TensorFlow {} has no code for the {} (compute capability {}).",
-                                    wheel.version, gpu.name, capability)};
-  }
-  if (build.fails_from && capability >= *build.fails_from) {
-    return Obstacle{Stage::gpu,
-                    say("TensorFlow {} is too old for the {}: it lists this GPU, and then fails "
-                        "to compute on it.",
-                        wheel.version, gpu.name)};
+  if (!lacks_nvml(catalog, wheel.version, query.driver)) return std::nullopt;
+  return Obstacle{Stage::gpu, say("TensorFlow {} finds no GPU without the driver's management "
+                                  "library, NVML, which is missing here or does not start.",
+                                  wheel.version)};
+}
+
+std::optional<Obstacle> machine_against_stack(const catalog::Catalog& catalog, const Query& query,
+                                              const Wheel& wheel, const catalog::Stack& stack) {
+  const Message cuda = say("CUDA {}", stack.cuda);
+  if (auto obstacle = against_glibc(query.system, stack.glibc, cuda)) return obstacle;
+  for (const Gpu& gpu : query.gpus()) {
+    for (const auto& obstacle : {against_range(gpu, catalog.toolkit(stack.cuda)->gpus, wheel, cuda),
+                                 against_range(gpu, catalog.cudnn_release(stack.cudnn)->gpus, wheel,
+                                               say("cuDNN {}", stack.cudnn))}) {
+      if (obstacle) return obstacle;
+    }
   }
   return std::nullopt;
 }
 
-std::optional<Obstacle> machine_against_stack(const catalog::Catalog& catalog, const Query& query,
-                                              const Wheel& wheel, const catalog::Stack& stack,
-                                              const catalog::DriverNeed& need) {
-  const Gpu& gpu = *query.gpu;
-  const Message cuda = say("CUDA {}", stack.cuda);
-  for (const auto& obstacle : {against_glibc(query.system, stack.glibc, cuda),
-                               against_range(gpu, catalog.toolkit(stack.cuda)->gpus, wheel, cuda),
-                               against_range(gpu, catalog.cudnn_release(stack.cudnn)->gpus, wheel,
-                                             say("cuDNN {}", stack.cudnn))}) {
-    if (obstacle) return obstacle;
-  }
+catalog::DriverNeed driver_for(const catalog::Catalog& catalog, const Query& query,
+                               const catalog::GpuCode& code, const catalog::Stack& stack) {
+  catalog::DriverNeed need;
+  for (const Gpu& gpu : query.gpus())
+    need = stricter(need, driver_need(catalog, code, stack.cuda, *gpu.capability, query.system.os));
+  return need;
+}
+
+std::optional<Obstacle> driver_against_code(const catalog::Catalog& catalog, const Query& query,
+                                            const Wheel& wheel, const catalog::GpuCode& code,
+                                            const catalog::Stack& stack) {
+  const catalog::DriverNeed need = driver_for(catalog, query, code, stack);
   if (meets(query.driver, need)) return std::nullopt;
-  return Obstacle{Stage::driver,
-                  say("TensorFlow {} needs driver {} or newer for {}, and this driver is {}.",
-                      wheel.version, need.version, cuda, driver_name(query.driver))};
+  for (const Gpu& gpu : query.gpus()) {
+    if (code.cuda_to_compile_on(*gpu.capability) != need.cuda) continue;
+    return Obstacle{Stage::driver,
+                    say("TensorFlow {} needs driver {} or newer to compile its code for the {}, "
+                        "and this driver is {}.",
+                        wheel.version, need.version, gpu.name, driver_name(query.driver))};
+  }
+  return Obstacle{
+      Stage::driver,
+      say("TensorFlow {} needs driver {} or newer for {}, and this driver is {}.", wheel.version,
+          need.version, say("CUDA {}", stack.cuda), driver_name(query.driver))};
 }
 
 }  // namespace gpuready::plan

@@ -13,11 +13,18 @@ bool has_gpu_code(const Wheel& wheel);
 std::optional<Obstacle> machine_against_wheel(const catalog::Catalog& catalog, const Query& query,
                                               const Wheel& wheel);
 
-std::optional<Obstacle> gpu_against_build(const Gpu& gpu, const Wheel& wheel,
-                                          const catalog::Build& build);
+std::optional<Obstacle> gpus_against_build(const catalog::Catalog& catalog, const Query& query,
+                                           const Wheel& wheel, const catalog::Build& build,
+                                           const catalog::GpuCode& code);
 
 std::optional<Obstacle> machine_against_stack(const catalog::Catalog& catalog, const Query& query,
-                                              const Wheel& wheel, const catalog::Stack& stack,
-                                              const catalog::DriverNeed& need);
+                                              const Wheel& wheel, const catalog::Stack& stack);
+
+/// The oldest driver that runs the code over the stack's libraries on all the GPUs of the query.
+catalog::DriverNeed driver_for(const catalog::Catalog& catalog, const Query& query,
+                               const catalog::GpuCode& code, const catalog::Stack& stack);
+std::optional<Obstacle> driver_against_code(const catalog::Catalog& catalog, const Query& query,
+                                            const Wheel& wheel, const catalog::GpuCode& code,
+                                            const catalog::Stack& stack);
 
 }  // namespace gpuready::plan

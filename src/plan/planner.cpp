@@ -10,11 +10,14 @@ namespace {
 using catalog::Catalog;
 
 Answer search_in_wsl(const Catalog& catalog, Query query) {
-  if (auto obstacle = wsl_obstacle(catalog, *query.gpu)) {
-    return {std::nullopt, Obstacle{Obstacle::Stage::gpu, *obstacle}};
+  for (const Gpu& gpu : query.gpus()) {
+    if (auto obstacle = wsl_obstacle(catalog, gpu))
+      return {std::nullopt, Obstacle{Obstacle::Stage::gpu, *obstacle}};
   }
   const bool from_windows = query.system.os == Os::windows;
   query.system.os = Os::wsl;
+  // WSL2 brings its own NVML.
+  if (from_windows) query.driver.nvml.reset();
   if (query.wishes.route == Route::wsl) query.wishes.route.reset();
   Answer answer = search(catalog, query);
   if (answer.choice && from_windows) answer.choice->plan.route = Route::wsl;
@@ -38,16 +41,40 @@ Answer search_everywhere(const Catalog& catalog, const Query& query) {
 
 Query on_cpu(Query query) {
   query.gpu.reset();
+  query.other_gpus.clear();
   query.wishes.route.reset();
   query.wishes.cuda.reset();
   return query;
 }
 
 Query with_newest_driver(const Catalog& catalog, Query query) {
-  query.driver = catalog.newest_driver(*query.gpu, query.system.os);
+  const std::optional<bool> nvml = query.driver.nvml;
+  // The oldest GPU's last driver is the last that serves them all.
+  query.driver = catalog.newest_driver(query.gpus().back(), query.system.os);
+  query.driver.nvml = nvml;
   // Without a driver, a GPU that is newer than the tables has no known capability.
   if (!query.gpu->capability) query.gpu->capability = catalog.families.back().capability;
   return query;
+}
+
+/// Adds each of the other GPUs that TensorFlow will use, the newest first, as long as some plan
+/// runs on them all without more work by hand. Gives the names of those that are left out.
+Strings add_other_gpus(const Catalog& catalog, const Snapshot& machine, Query& query) {
+  Strings left_out;
+  const std::vector<const Gpu*> gpus = nvidia_gpus(machine);
+  if (gpus.size() < 2) return left_out;
+  const auto alone = search_everywhere(catalog, query).choice;
+  for (const Gpu* gpu : gpus) {
+    if (!alone || gpu == gpus.front()) continue;
+    query.other_gpus.push_back(*gpu);
+    const auto together =
+        is_too_small(machine, *gpu) ? std::nullopt : search_everywhere(catalog, query).choice;
+    if (together && (alone->plan.needs_work_by_hand() || !together->plan.needs_work_by_hand()))
+      continue;
+    query.other_gpus.pop_back();
+    left_out.push_back(gpu->name);
+  }
+  return left_out;
 }
 
 Message cpu_needs() { return say("nothing, but it will not use the GPU"); }
@@ -164,6 +191,8 @@ Planning plan_for_cpu(const Catalog& catalog, const Snapshot& machine, const Que
     planning.plan = answer.choice->plan;
     planning.reasons = {why, why_this_release(answer, query.wishes)};
     append(planning.reasons, other_ways_to_a_gpu(machine));
+    if (has_driver_without_gpu(machine) && query.wishes.route != Route::cpu)
+      planning.warnings = {gpu_switched_off()};
   } else {
     planning.reasons = {answer.obstacle->message};
     offers.offer_other_wishes(on_cpu(query));
@@ -198,20 +227,28 @@ Planning plan_without_driver(const Catalog& catalog, const Query& query, const M
   return planning;
 }
 
-Planning plan_for_gpu(const Catalog& catalog, const Snapshot& machine, const Query& query) {
+Planning plan_for_gpu(const Catalog& catalog, const Snapshot& machine, Query query) {
   Planning planning;
-  const Answer answer = search_everywhere(catalog, query);
-  if (answer.choice) planning.plan = answer.choice->plan;
+  const Query for_main_gpu = query;
+  const Strings left_out = add_other_gpus(catalog, machine, query);
+  Answer answer = search_everywhere(catalog, query);
+  if (answer.choice) {
+    answer.choice->plan.left_out = left_out;
+    planning.plan = answer.choice->plan;
+  }
   Offers offers(catalog, query, planning.plan);
   offers.offer_with_newer_driver(query);
 
   if (!answer.choice) {
     planning.reasons = {answer.obstacle->message};
+    if (is_arm(query.system)) append(planning.reasons, ways_to_a_gpu_on_arm());
     offers.offer_other_wishes(query);
     offers.offer(on_cpu(query), cpu_needs());
   } else {
     planning.reasons = why_this_gpu_plan(catalog, query, answer);
-    planning.warnings = gpu_warnings(catalog, machine, *answer.choice);
+    planning.warnings = gpu_warnings(catalog, machine, *planning.plan);
+    if (!query.other_gpus.empty())
+      offers.offer(for_main_gpu, say("doing without the {}", query.other_gpus.back().name));
     Query other = query;
     if (planning.plan->route == Route::wsl) {
       other.wishes = {};
@@ -264,7 +301,10 @@ std::vector<Alternative> plans_after(const Catalog& catalog, const Snapshot& mac
   Query older = asked;
   older.below = failed.tensorflow.first(2);
   const Gpu* gpu = failed.device() == Device::gpu ? main_gpu(machine) : nullptr;
-  if (gpu != nullptr) older.gpu = *gpu;
+  if (gpu != nullptr) {
+    older.gpu = *gpu;
+    add_other_gpus(catalog, machine, older);
+  }
   offers.offer(older, say("only the change of version"));
   if (gpu != nullptr) offers.offer(asked, cpu_needs());
   return offers.take();

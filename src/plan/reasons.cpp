@@ -91,6 +91,19 @@ Messages other_ways_to_a_gpu(const Snapshot& machine) {
   return ways;
 }
 
+Messages ways_to_a_gpu_on_arm() {
+  return {say("NVIDIA has its own TensorFlow for Arm, which gpuready does not install: the "
+              "container nvcr.io/nvidia/tensorflow, and wheels for Jetson boards."),
+          say("PyTorch and JAX have CUDA builds for Arm, and Keras 3 runs on either.")};
+}
+
+Message gpu_switched_off() {
+  return say(
+      "NVIDIA's driver is installed, but no NVIDIA GPU is switched on. On a laptop, leave Eco or "
+      "iGPU-only mode in its maker's app, or enable the GPU in Device Manager; then run this "
+      "again.");
+}
+
 Message why_this_release(const Answer& answer, const Wishes& wishes) {
   const Plan& plan = answer.choice->plan;
   if (wishes.wheel) return say("TensorFlow {} comes from {}.", plan.tensorflow, plan.wheel_file);
@@ -125,12 +138,17 @@ Messages why_this_gpu_plan(const Catalog& catalog, const Query& query, const Ans
         say("The driver is for CUDA {}, and runs CUDA {} by minor-version compatibility.",
             *query.driver.cuda, *plan.cuda));
   }
-  if (auto reason = last_cudnn(catalog, plan, *query.gpu)) reasons.push_back(*reason);
+  if (auto reason = last_cudnn(catalog, plan, query.gpus().back())) reasons.push_back(*reason);
+  if (plan.memory_growth) {
+    reasons.push_back(
+        say("TensorFlow will take GPU memory only as it needs it. Otherwise {} often fails its "
+            "first convolution on RTX 20 and GTX 16 cards.",
+            plan.tensorflow));
+  }
   return reasons;
 }
 
-Messages gpu_warnings(const Catalog& catalog, const Snapshot& machine, const Choice& choice) {
-  const Plan& plan = choice.plan;
+Messages gpu_warnings(const Catalog& catalog, const Snapshot& machine, const Plan& plan) {
   Messages warnings;
   if (plan.compiles_ptx) {
     warnings.push_back(
@@ -138,12 +156,17 @@ Messages gpu_warnings(const Catalog& catalog, const Snapshot& machine, const Cho
             "code for this GPU, so the driver compiles it (PTX) and keeps the result.",
             plan.tensorflow));
   }
-  for (const Gpu& gpu : machine.gpus) {
-    if (gpu.vendor != Vendor::nvidia || !gpu.capability) continue;
-    if (catalog.cudnn_release(*plan.cudnn)->gpus.too_old(*gpu.capability) ||
-        !choice.build->runs_on(*gpu.capability)) {
+  for (const Gpu* gpu : nvidia_gpus(machine)) {
+    if (is_too_small(machine, *gpu)) {
       warnings.push_back(
-          say("The {} is too old for this plan, which is made for the newest GPU.", gpu.name));
+          say("The {} will not be used: it has {} multiprocessors, and TensorFlow ignores a GPU "
+              "with fewer than {}.",
+              gpu->name, *gpu->multiprocessors, least_multiprocessors(machine)));
+    } else if (has(plan.left_out, gpu->name)) {
+      warnings.push_back(say(
+          "The {} cannot run this plan, and no other plan fits it and the {} together. TensorFlow "
+          "will still list it: hide it with CUDA_VISIBLE_DEVICES, or with gpuready run --device.",
+          gpu->name, main_gpu(machine)->name));
     }
   }
   const auto& build = machine.system.windows_build;

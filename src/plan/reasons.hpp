@@ -13,11 +13,14 @@ Message why_the_cpu(const catalog::Catalog& catalog, const Snapshot& machine, co
 /// DirectML and ROCm, where they apply.
 Messages other_ways_to_a_gpu(const Snapshot& machine);
 
+Messages ways_to_a_gpu_on_arm();
+/// For a machine with NVIDIA's driver and no NVIDIA GPU.
+Message gpu_switched_off();
+
 Message why_this_release(const Answer& answer, const Wishes& wishes);
 Messages why_this_gpu_plan(const catalog::Catalog& catalog, const Query& query,
                            const Answer& answer);
-Messages gpu_warnings(const catalog::Catalog& catalog, const Snapshot& machine,
-                      const Choice& choice);
+Messages gpu_warnings(const catalog::Catalog& catalog, const Snapshot& machine, const Plan& plan);
 
 /// No value if the driver works with this GPU.
 std::optional<Message> driver_problem(const catalog::Catalog& catalog, const Driver& driver,

@@ -32,7 +32,8 @@ Plan base_plan(const Catalog& catalog, const Query& query, const Wheel& wheel) {
   plan.binary_only = catalog.binary_only;
   plan.wheel_file = wheel.file;
   plan.download_bytes = wheel.download_bytes + catalog.overhead_download;
-  plan.disk_bytes = wheel.disk_bytes + catalog.overhead_disk;
+  // The large wheels stay in the cache beside their unpacked files.
+  plan.disk_bytes = wheel.disk_bytes + wheel.download_bytes + catalog.overhead_disk;
   return plan;
 }
 
@@ -68,15 +69,15 @@ Fit fit_on_gpu(const Catalog& catalog, const Query& query, const Wheel& wheel) {
     return blocked(Stage::route,
                    say("TensorFlow {} has no GPU support on native Windows.", wheel.version));
   }
-  if (const auto obstacle = gpu_against_build(*query.gpu, wheel, *build))
+  const catalog::GpuCode& code = *catalog.code_of(wheel.version, os);
+  if (const auto obstacle = gpus_against_build(catalog, query, wheel, *build, code))
     return tl::unexpected(*obstacle);
 
-  const ComputeCapability& capability = *query.gpu->capability;
   std::optional<Obstacle> closest;
   for (const Stack& stack : stacks_for(catalog, query, wheel, *build)) {
-    const catalog::DriverNeed need =
-        catalog::driver_need(catalog, *build, stack.cuda, capability, os);
-    if (const auto obstacle = machine_against_stack(catalog, query, wheel, stack, need)) {
+    auto obstacle = machine_against_stack(catalog, query, wheel, stack);
+    if (!obstacle) obstacle = driver_against_code(catalog, query, wheel, code, stack);
+    if (obstacle) {
       keep_closest(closest, *obstacle);
       continue;
     }
@@ -87,10 +88,13 @@ Fit fit_on_gpu(const Catalog& catalog, const Query& query, const Wheel& wheel) {
     append(plan.pins, stack.pip);
     plan.conda = stack.conda;
     plan.libraries = catalog.libraries_for(build->cuda, stack.cudnn, os);
-    plan.compiles_ptx = !build->has_code_for(capability);
+    for (const Gpu& gpu : query.gpus()) {
+      plan.compiles_ptx |= code.is_all_compiled_on(*gpu.capability);
+      plan.memory_growth |= needs_memory_growth(catalog, wheel.version, gpu);
+    }
     plan.download_bytes += stack.download_bytes;
-    plan.disk_bytes += stack.disk_bytes;
-    return Choice{plan, build, need};
+    plan.disk_bytes += stack.disk_bytes + (stack.route == Route::wheels ? stack.download_bytes : 0);
+    return Choice{plan, &code, driver_for(catalog, query, code, stack)};
   }
   if (closest) return tl::unexpected(*closest);
   return blocked(Stage::route, say("Route {} has no CUDA {} for TensorFlow {} on this system.",
@@ -116,6 +120,7 @@ void prefer_cpu_package(std::vector<const Wheel*>& wheels) {
 
 std::vector<const Wheel*> candidates(const Catalog& catalog, const Query& query) {
   if (query.wishes.wheel) return {&*query.wishes.wheel};
+  if (query.gpu && is_arm(query.system)) return {};
   const auto platform = platform_of(query.system);
   std::vector<const Wheel*> wheels;
   for (const Wheel& wheel : catalog.wheels) {
@@ -134,8 +139,10 @@ Message no_such_release(const Catalog& catalog, const Query& query) {
   const auto platform = platform_of(query.system);
   if (!platform)
     return say("TensorFlow has no builds for {} processors.", query.system.architecture);
-  if (query.gpu && platform == WheelPlatform::linux_arm) {
-    return say("TensorFlow's builds for Arm processors have no GPU support.");
+  if (query.gpu && is_arm(query.system)) {
+    return say(
+        "This computer has an Arm processor, and TensorFlow's builds for Arm have no GPU support, "
+        "even with [and-cuda].");
   }
   const Version wish = query.wishes.tensorflow.value_or(Version());
   const Version& newest = catalog.wheels.front().version;

@@ -3,7 +3,7 @@
 #include <optional>
 
 #include "catalog/catalog.hpp"
-#include "catalog/driver_needs.hpp"
+#include "catalog/gpu_fit.hpp"
 
 namespace gpuready::plan {
 
@@ -17,6 +17,15 @@ struct Query {
   Wishes wishes;
   /// Only releases older than this.
   std::optional<Version> below;
+  /// More GPUs that the plan must run on.
+  std::vector<Gpu> other_gpus = {};
+
+  /// `gpu`, then the others.
+  std::vector<Gpu> gpus() const {
+    std::vector<Gpu> all = {*gpu};
+    append(all, other_gpus);
+    return all;
+  }
 };
 
 /// Why a release does not fit. A later stage means that it came closer.
@@ -30,7 +39,7 @@ struct Obstacle {
 struct Choice {
   Plan plan;
   /// Set for a GPU plan.
-  const catalog::Build* build = nullptr;
+  const catalog::GpuCode* code = nullptr;
   catalog::DriverNeed driver;
 };
 

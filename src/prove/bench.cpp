@@ -19,7 +19,8 @@ class Contest {
   /// device.
   Result<bool> find_gpu() {
     progress_.begin(say("Look for a GPU"));
-    const auto seen = probe_.run({std::string(name_of(StepId::list_devices))}, false);
+    const auto seen =
+        probe_.run({std::string(name_of(StepId::list_devices))}, {.memory_grows = true});
     const Strings gpus = seen ? seen->back().report["gpus"].texts() : Strings();
     progress_.end(!gpus.empty());
     if (!seen) return fail(seen.error());
@@ -28,7 +29,7 @@ class Contest {
       result.gpu = gpus.front();
       return true;
     }
-    const Proof proof = judge(*seen, Expect::gpu, request_.framework);
+    const Proof proof = judge(*seen, steps_of(request_.framework), Expect::gpu, request_.framework);
     result.findings = proof.findings;
     result.transcript = proof.transcript;
     if (request_.expect != Expect::gpu) result.findings.at(0).severity = Severity::warning;
@@ -41,7 +42,7 @@ class Contest {
     Strings steps;
     for (const std::uint64_t size : batch_sizes)
       steps.push_back("time:" + std::string(name_of(network)) + ':' + std::to_string(size));
-    const auto seen = probe_.run(steps, device == Device::cpu);
+    const auto seen = probe_.run(steps, {.on_cpu = device == Device::cpu, .memory_grows = true});
     progress_.end(seen && !seen->back().failed());
     if (!seen) return fail(seen.error());
     if (!imports(seen->front())) return {};
@@ -61,7 +62,8 @@ class Contest {
     result.version = seen.report["version"].text();
     can_import_ = !seen.failed();
     if (!can_import_)
-      report(judge({seen}, Expect::either, request_.framework).findings.at(0), seen);
+      report(judge({seen}, {StepId::import}, Expect::either, request_.framework).findings.at(0),
+             seen);
     return can_import_;
   }
 

@@ -5,6 +5,7 @@
 #include "cuda/nvml_api.hpp"
 #include "cuda/rungs.hpp"
 #include "os/files.hpp"
+#include "os/platform.hpp"
 #include "os/terminal.hpp"
 #include "prove/ladder_judge.hpp"
 
@@ -19,15 +20,14 @@ Value skip_because(Skip reason) { return Value::object({{"skip", name_of(reason)
 
 class Climber {
  public:
-  Climber(int ordinal, bool searches_system, Strings libraries, const os::Environment& environment)
-      : ordinal_(ordinal),
-        searches_system_(searches_system),
+  Climber(bool searches_system, Strings libraries, const os::Environment& environment)
+      : searches_system_(searches_system),
         libraries_(std::move(libraries)),
         environment_(environment) {}
 
   cuda::Checked<Value> take(StepId rung) {
     if (rung == StepId::driver) return start_driver();
-    TRY_SET(const cuda::Gpu gpu, cuda::Gpu::open(*driver_, ordinal_));
+    TRY_SET(const cuda::Gpu gpu, cuda::Gpu::open(*driver_, 0));
     if (rung == StepId::device_query) return cuda::query_device(gpu);
     TRY(gpu.enter());
     if (rung == StepId::bandwidth) return cuda::measure_bandwidth(gpu, nvml_);
@@ -63,18 +63,32 @@ class Climber {
         {{"version", Version::parse(version.data())}, {"cuda", cuda_}, {"gpus", gpus}});
   }
 
+  /// Whether another program works on the GPU. A container, WSL2 and Windows do not tell which
+  /// processes compute, so much memory in use counts as well.
+  bool is_busy(cuda::api::Handle device) const {
+    constexpr std::uint64_t more_than_a_desktop = 1536 * mebibyte;
+    cuda::api::nvmlMemory_t memory{};
+    nvml_->call(cuda::api::nvmlDeviceGetMemoryInfo, device, &memory);
+    unsigned processes = 0;
+    if (!os::platform().is_windows)
+      nvml_->call(cuda::api::nvmlDeviceGetComputeRunningProcesses_v3, device, &processes, nullptr);
+    return processes > 0 || memory.used > more_than_a_desktop;
+  }
+
   Value describe(int ordinal) const {
     const auto gpu = cuda::Gpu::open(*driver_, ordinal);
+    if (!gpu) return Value::object({{"number", ordinal}});
     // CUDA counts only the GPUs that CUDA_VISIBLE_DEVICES lets it see.
     auto number = static_cast<unsigned>(ordinal);
-    if (cuda::api::Handle device = nullptr; gpu && nvml_ &&
-                                            nvml_->call(cuda::api::nvmlDeviceGetHandleByPciBusId_v2,
-                                                        gpu->bus_id().c_str(), &device) == 0) {
-      nvml_->call(cuda::api::nvmlDeviceGetIndex, device, &number);
-    }
-    return Value::object({{"number", number},
-                          {"name", gpu ? gpu->name() : Value()},
-                          {"capability", gpu ? gpu->capability() : Value()}});
+    const cuda::api::Handle device = nvml_ ? gpu->handle_in(*nvml_) : nullptr;
+    if (device != nullptr) nvml_->call(cuda::api::nvmlDeviceGetIndex, device, &number);
+    return Value::object(
+        {{"number", number},
+         {"uuid", gpu->uuid()},
+         {"name", gpu->name()},
+         {"capability", gpu->capability()},
+         {"multiprocessors", gpu->attribute(cuda::api::CU_DEVICE_ATTRIBUTE_MULTIPROCESSOR_COUNT)},
+         {"busy", device != nullptr && is_busy(device)}});
   }
 
   cuda::Checked<Value> kernel(const cuda::Gpu& gpu) const {
@@ -118,7 +132,6 @@ class Climber {
     return found;
   }
 
-  int ordinal_;
   bool searches_system_;
   Strings libraries_;
   const os::Environment& environment_;
@@ -130,13 +143,11 @@ class Climber {
 }  // namespace
 
 Result<> climb_here(const Strings& words, const os::Environment& environment) {
-  constexpr std::size_t fixed_words = 3;
-  const auto ordinal = words.size() >= fixed_words ? parse_number(words[0]) : std::nullopt;
-  const auto first = ordinal ? named<StepId>(words[1]) : std::nullopt;
+  constexpr std::size_t fixed_words = 2;
+  const auto first = words.size() >= fixed_words ? named<StepId>(words[0]) : std::nullopt;
   if (!first || !is_native(*first))
     return bad_input(say("{} is for gpuready's own use.", climb_option));
-  Climber climber(static_cast<int>(*ordinal), words[2] == "system",
-                  {words.begin() + fixed_words, words.end()}, environment);
+  Climber climber(words[1] == "system", {words.begin() + fixed_words, words.end()}, environment);
   std::vector<StepId> rungs = {StepId::driver};
   append(rungs, steps_between(*first, StepId::cudnn));
   for (const StepId rung : rungs) {

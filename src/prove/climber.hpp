@@ -10,9 +10,9 @@ namespace gpuready::prove {
 /// The hidden option of `verify` that starts it.
 inline constexpr const char* climb_option = "--internal-climb";
 
-/// The words are CUDA's ordinal of the GPU, the first rung after `driver`, "system" or "given" for
-/// whether to look beyond the libraries, and the libraries. Reports as observe.hpp describes, and
-/// stops at the first failure: CUDA's errors stick to the process.
+/// Works on the first visible GPU. The words are the first rung after `driver`, "system" or "given"
+/// for whether to look beyond the libraries, and the libraries. Reports as observe.hpp describes,
+/// and stops at the first failure: CUDA's errors stick to the process.
 Result<> climb_here(const Strings& words, const os::Environment& environment);
 
 }  // namespace gpuready::prove

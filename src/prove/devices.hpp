@@ -6,9 +6,6 @@
 
 namespace gpuready::prove {
 
-/// Shows a program only these GPUs, numbered as `watch` numbers them. With none it gets the CPU.
-void show_only(const std::vector<int>& gpus, os::Environment& environment);
-
 /// Has TensorFlow and JAX take GPU memory as they need it, as PyTorch does.
 void let_memory_grow(os::Environment& environment);
 

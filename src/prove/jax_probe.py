@@ -74,6 +74,11 @@ class JaxProbe(Probe):
         after = loss(kernel - LEARNING_RATE * gradient)
         return computed([before, after], device_of(after))
 
+    def all_reduce(self) -> Report:
+        jax, count = self.jax, self.jax.local_device_count()
+        sums = jax.pmap(lambda own: jax.lax.psum(own, "gpus"), "gpus")(self.jnp.arange(1.0, count + 1))
+        return computed(sums.tolist(), device_of(sums), replicas=count, through="psum")
+
     def trainer(self, work: Workload) -> Trainer:
         jax, window = self.jax, (1, 2, 2, 1)
 

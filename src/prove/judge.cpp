@@ -56,7 +56,7 @@ std::string numbers(const std::vector<double>& values) {
 
 void rule_on_values(const Observation& seen, Expect expect, Ruling& ruling) {
   Step& step = ruling.step;
-  const Reference reference = reference_for(step.id);
+  const Reference reference = reference_for(step.id, seen.report["replicas"].count().value_or(0));
   std::vector<double> values;
   for (const Value& value : seen.report["values"].items())
     values.push_back(value.real().value_or(std::nan("")));
@@ -77,12 +77,29 @@ void rule_on_values(const Observation& seen, Expect expect, Ruling& ruling) {
     step.detail = say("2x3 by 3x2 gives {}", numbers(values));
   } else if (step.id == StepId::xla) {
     step.detail = say("a function compiled by XLA gives {}", numbers(values));
+  } else if (step.id == StepId::save_load) {
+    step.detail =
+        say("a model saved as {} and loaded again predicts the same", seen.report["file"].text());
+  } else if (step.id == StepId::recurrent) {
+    step.detail = say("one training step of an LSTM took the loss from {} to {}",
+                      decimal(values[0], 3), decimal(values[1], 3));
+  } else if (step.id == StepId::all_reduce) {
+    step.detail = say("each of {} GPUs got the sum of them all, through {}", values.size(),
+                      seen.report["through"].text());
   } else if (step.id == StepId::house_price) {
     step.detail = say("x = 7 predicts {}; the exact answer is 14", decimal(values[0], 2));
   } else {
     step.detail = say("one training step took the loss from {} to {}", decimal(values[0], 3),
                       decimal(values[1], 3));
   }
+}
+
+Message why_unsupported(StepId id) {
+  if (id == StepId::xla) return say("this TensorFlow cannot compile a function with XLA");
+  if (id == StepId::save_load)
+    return say("this TensorFlow saves a model only with h5py, which is not installed");
+  if (id == StepId::recurrent) return say("this TensorFlow has no LSTM for this GPU");
+  return say("TensorFlow 1 leaves that to each program");
 }
 
 Ruling rule_on(StepId id, const Observation& seen, Expect expect, Framework framework,
@@ -94,7 +111,7 @@ Ruling rule_on(StepId id, const Observation& seen, Expect expect, Framework fram
     ruling.cause = mishap.cause;
   } else if (seen.report["unsupported"].flag() == true) {
     ruling.step.status = StepStatus::skip;
-    ruling.step.detail = say("this TensorFlow cannot compile a function with XLA");
+    ruling.step.detail = why_unsupported(id);
   } else if (id == StepId::import) {
     ruling.step.detail = say("{} {}", title_of(framework), seen.report["version"].text());
   } else if (id == StepId::list_devices) {
@@ -135,7 +152,7 @@ Finding finding_for(const Ruling& ruling, const Observation& seen, const Proof& 
   if (seen.failed()) finding.evidence = mishap_in(seen, *proof.framework).evidence;
   if (finding.evidence.empty()) finding.evidence = complaints_in(proof.transcript);
   // The catalogue of causes has its fix.
-  if (ruling.cause == "directml-no-gpu") finding.fix = {};
+  if (has(words("directml-no-gpu", "keras-other-backend"), ruling.cause)) finding.fix = {};
   if (proof.framework != Framework::tensorflow)
     finding.fix = {say("Let doctor look for the reason."),
                    {{"gpuready", "doctor", "--framework", std::string(name_of(*proof.framework))}}};
@@ -151,8 +168,11 @@ Finding finding_for(const Ruling& ruling, const Observation& seen, const Proof& 
 }  // namespace
 
 std::vector<StepId> steps_of(Framework framework) {
-  return steps_between(StepId::import,
-                       framework == Framework::tensorflow ? StepId::xla : StepId::convolution);
+  // JAX compiles everything with XLA, and has neither a file format nor layers of its own.
+  if (framework == Framework::jax) return steps_between(StepId::import, StepId::convolution);
+  std::vector<StepId> steps = steps_between(StepId::import, StepId::recurrent);
+  if (framework == Framework::pytorch) std::erase(steps, StepId::xla);
+  return steps;
 }
 
 Mishap mishap_in(const Observation& failed, Framework framework) {
@@ -163,6 +183,11 @@ Mishap mishap_in(const Observation& failed, Framework framework) {
             say("Python {}", failed.death->describe()), last_words(failed.output)};
   }
   const std::string& error = failed.report["error"].text();
+  if (const std::string mark = "OtherBackend: "; error.starts_with(mark)) {
+    return {"keras-other-backend",
+            say("Keras is set to compute with {}, not with TensorFlow", error.substr(mark.size())),
+            {}};
+  }
   if (contains(error, "No module named '" + std::string(module_of(framework)) + "'")) {
     return {
         framework == Framework::tensorflow ? "tensorflow-not-installed" : "framework-not-installed",
@@ -174,8 +199,8 @@ Mishap mishap_in(const Observation& failed, Framework framework) {
           contains(trim(error), "\n") ? last_words(error) : Strings()};
 }
 
-Proof judge(const std::vector<Observation>& observations, Expect expect, Framework framework) {
-  const std::vector<StepId> steps = steps_of(framework);
+Proof judge(const std::vector<Observation>& observations, const std::vector<StepId>& steps,
+            Expect expect, Framework framework) {
   Proof proof;
   proof.framework = framework;
   Device intended = Device::cpu;
@@ -191,7 +216,9 @@ Proof judge(const std::vector<Observation>& observations, Expect expect, Framewo
     if ((seen.failed() && !training_survives(step, seen, proof.version)) ||
         ruling.cause == "wrong-result")
       computes = false;
-    if (!proof.findings.empty()) continue;
+    // After a warning, a later step may still show an error.
+    if (has_error(proof.findings)) continue;
+    if (!proof.findings.empty() && ruling.cause.empty()) continue;
     proof.transcript += seen.output + seen.report["error"].text() + '\n';
     if (!ruling.cause.empty()) proof.findings.push_back(finding_for(ruling, seen, proof));
   }

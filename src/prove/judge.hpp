@@ -7,12 +7,13 @@
 
 namespace gpuready::prove {
 
-/// From `import` on.
+/// What is tried on each GPU, from `import` on.
 std::vector<StepId> steps_of(Framework framework);
 
 /// Checks values and devices. Steps that were not observed are skipped, and only the first failure
 /// becomes a finding: the rest follow from it.
-Proof judge(const std::vector<Observation>& observations, Expect expect, Framework framework);
+Proof judge(const std::vector<Observation>& observations, const std::vector<StepId>& steps,
+            Expect expect, Framework framework);
 
 /// For a step of the probe that raised an error or died.
 struct Mishap {

@@ -2,6 +2,7 @@
 
 #include "base/language.hpp"
 #include "cuda/places.hpp"
+#include "cuda/visibility.hpp"
 #include "os/platform.hpp"
 #include "prove/climber.hpp"
 #include "prove/devices.hpp"
@@ -10,20 +11,22 @@
 namespace gpuready::prove {
 namespace {
 
-os::Environment climber_environment(const Request& request) {
-  os::Environment environment = request.environment;
-  if (request.gpu) environment.unset("CUDA_VISIBLE_DEVICES");
-  // The numbers in a user's own CUDA_VISIBLE_DEVICES must keep their meaning.
-  if (!environment.get("CUDA_VISIBLE_DEVICES")) environment.set("CUDA_DEVICE_ORDER", "PCI_BUS_ID");
-  enlarge_ptx_cache(environment);
-  return environment;
-}
-
-GpuFacts facts_of(const Value& driver, std::size_t ordinal) {
-  if (ordinal >= driver["gpus"].items().size()) return {};
-  const Value& gpu = driver["gpus"].items()[ordinal];
-  return {static_cast<int>(gpu["number"].integer().value_or(0)), gpu["capability"].version(),
-          driver["cuda"].version()};
+std::vector<VisibleGpu> gpus_in(const Value& driver, const Request& request) {
+  const Strings entries = cuda::visible_entries(request.environment).value_or(Strings());
+  std::vector<VisibleGpu> gpus;
+  for (const Value& gpu : driver["gpus"].items()) {
+    const std::size_t ordinal = gpus.size();
+    // The user's own entry may name a MIG instance, which shares its UUID with the whole GPU.
+    std::string entry = ordinal < entries.size() ? entries[ordinal] : gpu["uuid"].text();
+    if (entry.empty()) entry = std::to_string(ordinal);
+    gpus.push_back({.number = static_cast<int>(gpu["number"].integer().value_or(0)),
+                    .entry = entry,
+                    .capability = gpu["capability"].version(),
+                    .multiprocessors = gpu["multiprocessors"].count().value_or(0),
+                    .is_busy = gpu["busy"].flag() == true,
+                    .is_left_out = has(request.left_out, gpu["name"].text())});
+  }
+  return gpus;
 }
 
 class Ascent {
@@ -39,27 +42,32 @@ class Ascent {
       skip_from(StepId::driver, say("this environment is for the CPU"), {});
       return ladder_;
     }
-    // The first child reports the driver and goes straight on: starting CUDA can take seconds.
-    const auto first = static_cast<std::size_t>(request_.gpu.value_or(0));
-    TRY_SET(std::vector<Observation> seen, start_climber(first, StepId::device_query));
+    // The first child reports the driver and goes straight on with its first GPU: starting CUDA can
+    // take seconds. Each later child sees only its own GPU.
+    TRY_SET(const std::vector<Observation> seen, start_climber(nullptr, StepId::device_query));
     if (!rule_on_driver(seen.front())) return ladder_;
-    const std::size_t count = driver_["gpus"].items().size();
-    if (first >= count)
-      return bad_input(say("There is no GPU {}: the last is GPU {}.", first, count - 1),
-                       say("See them with: gpuready watch --once"));
-    for (std::size_t ordinal = first; ordinal < (request_.gpu ? first + 1 : count); ++ordinal)
-      TRY(climb_gpu(ordinal, std::exchange(seen, {})));
+    ladder_.gpus = gpus_in(seen.front().report, request_);
+    driver_cuda_ = seen.front().report["cuda"].version();
+    std::vector<VisibleGpu> by_number = ladder_.gpus;
+    std::ranges::stable_sort(by_number, {}, &VisibleGpu::number);
+    for (const VisibleGpu& gpu : by_number) {
+      const bool is_first = gpu.entry == ladder_.gpus.front().entry;
+      if (gpu.is_left_out) {
+        skip_from(StepId::device_query, say("the plan is not for this GPU"), gpu.number);
+      } else {
+        TRY(climb_gpu(gpu, is_first ? seen : std::vector<Observation>()));
+      }
+    }
     return ladder_;
   }
 
  private:
-  Result<std::vector<Observation>> start_climber(std::size_t ordinal, StepId first) {
+  Result<std::vector<Observation>> start_climber(const VisibleGpu* only, StepId first) {
     Strings arguments = {os::this_program(),
                          "verify",
                          "--lang",
                          std::string(tag_of(current_language())),
                          climb_option,
-                         std::to_string(ordinal),
                          std::string(name_of(first)),
                          searches_system_ ? "system" : "given"};
     append(arguments, request_.libraries);
@@ -70,12 +78,17 @@ class Ascent {
       const bool is_library = named<StepId>(step) >= StepId::cublas;
       return patience_.limit(std::chrono::seconds(is_library ? 120 : 30), is_library);
     };
+    GpuFacts gpu;
     const auto on_news = [&](const Observation& news) {
-      if (driver_.is_null() && !news.report["gpus"].is_null()) driver_ = news.report;
-      if (predates_gpu(news.report, facts_of(driver_, ordinal))) patience_.expect_compiling();
+      if (const auto& gpus = news.report["gpus"].items(); !gpus.empty())
+        gpu.capability = gpus.front()["capability"].version();
+      if (predates_gpu(news.report, gpu)) patience_.expect_compiling();
     };
-    return observe({arguments, climber_environment(request_), cuda::safe_folder(), std::nullopt},
-                   steps, {limit, on_news}, progress_);
+    os::Environment environment = request_.environment;
+    enlarge_ptx_cache(environment);
+    if (only != nullptr) cuda::show_only({only->entry}, environment);
+    return observe({arguments, environment, cuda::safe_folder(), std::nullopt}, steps,
+                   {limit, on_news}, progress_);
   }
 
   /// Whether there is a GPU to go on with.
@@ -100,14 +113,13 @@ class Ascent {
   }
 
   /// `seen` is from a child that has already run on this GPU, if one has.
-  Result<> climb_gpu(std::size_t ordinal, std::vector<Observation> seen) {
-    const GpuFacts gpu = facts_of(driver_, ordinal);
-    if (gpu.capability) ladder_.capabilities.push_back(*gpu.capability);
+  Result<> climb_gpu(const VisibleGpu& visible, std::vector<Observation> seen) {
+    const GpuFacts gpu{visible.number, visible.capability, driver_cuda_};
     bool has_failed = false;
     std::size_t next = 1;
     for (const StepId rung : steps_between(StepId::device_query, StepId::cudnn)) {
       if (next >= seen.size()) {
-        TRY_SET(seen, start_climber(ordinal, rung));
+        TRY_SET(seen, start_climber(&visible, rung));
         // If the driver no longer starts, that is this rung's failure.
         next = seen.front().failed() ? 0 : 1;
       }
@@ -135,8 +147,7 @@ class Ascent {
   bool searches_system_;
   Patience& patience_;
   Progress& progress_;
-  /// The report of the first `driver` rung.
-  Value driver_;
+  std::optional<Version> driver_cuda_;
   Ladder ladder_;
 };
 

@@ -2,6 +2,7 @@
 
 #include "base/resource.hpp"
 #include "cuda/targets.hpp"
+#include "cuda/visibility.hpp"
 #include "prove/devices.hpp"
 
 namespace gpuready::prove {
@@ -16,34 +17,30 @@ Result<Probe> Probe::unpack(const Request& request, std::vector<Version> capabil
   return Probe(request, std::move(capabilities), patience, progress, std::move(folder));
 }
 
-os::Environment Probe::environment(bool on_cpu) const {
+os::Environment Probe::environment(const Setting& setting) const {
+  // Apart from the setting, only what is printed and where temporary files go may differ.
   os::Environment environment = request_.environment;
-  // Take little GPU memory, so that it works beside a running job.
-  let_memory_grow(environment);
-  enlarge_ptx_cache(environment);
-  environment.set("KERAS_BACKEND", "tensorflow");
-  environment.set("KERAS_HOME", folder_.path());
+  if (setting.memory_grows) let_memory_grow(environment);
   environment.set("PYTHONIOENCODING", "utf-8");
   if (request_.framework == Framework::tensorflow) {
     // From 2.12 on, TensorFlow names a library that it cannot open only when asked to.
     environment.set("TF_CPP_MIN_LOG_LEVEL", "0");
     environment.set("TF_CPP_VMODULE", "dso_loader=1");
   }
-  if (on_cpu) show_only({}, environment);
-  if (!on_cpu && request_.gpu) show_only({*request_.gpu}, environment);
+  if (setting.on_cpu || !setting.gpus.empty()) cuda::show_only(setting.gpus, environment);
   for (const char* name : {"TMPDIR", "TEMP", "TMP"}) environment.set(name, folder_.path());
   return environment;
 }
 
-Result<std::vector<Observation>> Probe::run(const Strings& steps, bool on_cpu) const {
+Result<std::vector<Observation>> Probe::run(const Strings& steps, const Setting& setting) const {
   Strings arguments = {request_.python, os::join_path(folder_.path(), "probe_main.py"),
-                       std::string(name_of(request_.framework)), on_cpu ? "cpu" : "auto"};
+                       std::string(name_of(request_.framework)), setting.on_cpu ? "cpu" : "auto"};
   append(arguments, steps);
   Strings all_steps = {std::string(name_of(StepId::import))};
   append(all_steps, steps);
   // A first import on a slow disk under a virus scanner takes minutes.
   const auto limit = [&](const std::string&) {
-    return patience_.limit(std::chrono::minutes(10), !on_cpu);
+    return patience_.limit(std::chrono::minutes(10), !setting.on_cpu);
   };
   const auto on_news = [&](const Observation& news) {
     constexpr std::size_t last_line = 1000;
@@ -57,7 +54,7 @@ Result<std::vector<Observation>> Probe::run(const Strings& steps, bool on_cpu) c
       patience_.expect_compiling();
     }
   };
-  return observe({arguments, environment(on_cpu), folder_.path(), std::nullopt}, all_steps,
+  return observe({arguments, environment(setting), folder_.path(), std::nullopt}, all_steps,
                  {limit, on_news}, progress_);
 }
 

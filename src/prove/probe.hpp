@@ -13,8 +13,16 @@ class Probe {
   static Result<Probe> unpack(const Request& request, std::vector<Version> capabilities,
                               Patience& patience, Progress& progress);
 
+  /// How a process differs from the user's own program.
+  struct Setting {
+    bool on_cpu = false;
+    bool memory_grows = false;
+    /// Entries for CUDA_VISIBLE_DEVICES; none leaves it as it is.
+    Strings gpus = {};
+  };
+
   /// One process that imports the framework and takes `steps`. The first observation is the import.
-  Result<std::vector<Observation>> run(const Strings& steps, bool on_cpu) const;
+  Result<std::vector<Observation>> run(const Strings& steps, const Setting& setting) const;
 
  private:
   Probe(const Request& request, std::vector<Version> capabilities, Patience& patience,
@@ -25,7 +33,7 @@ class Probe {
         progress_(progress),
         folder_(std::move(folder)) {}
 
-  os::Environment environment(bool on_cpu) const;
+  os::Environment environment(const Setting& setting) const;
 
   const Request& request_;
   std::vector<Version> capabilities_;

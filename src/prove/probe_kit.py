@@ -14,6 +14,13 @@ EPOCHS = 1000
 IMAGE_SHAPE = (2, 8, 8, 3)
 KERNEL_SHAPE = (3, 3, 3, 4)
 LEARNING_RATE = 0.1
+# An LSTM: a batch of sequences of features, and the weights of its input, forget, cell and output
+# gates.
+SEQUENCE_SHAPE = (2, 5, 3)
+UNITS = 4
+INPUT_WEIGHTS = (1.5, 1.0, 2.0, 0.5)
+STATE_WEIGHTS = (0.1, 0.2, -0.3, 0.4)
+LSTM_RATE = 10.0
 
 # The shape of a sample, then those of the weights. One with four sides is a convolution, and is
 # followed by 2 x 2 max pooling. All layers but the last end in a ReLU.
@@ -32,11 +39,12 @@ def size(shape: Shape) -> int:
     return functools.reduce(operator.mul, shape, 1)
 
 
-def computed(values: Any, device: Any) -> Report:
+def computed(values: Any, device: Any, **more: Any) -> Report:
     numbers = [float(value) for value in values]
     return {
         "values": [number if math.isfinite(number) else None for number in numbers],
         "device": "gpu" if any(word in str(device).lower() for word in ("gpu", "cuda")) else "cpu",
+        **more,
     }
 
 
@@ -99,6 +107,11 @@ class Probe:
 
     def pattern(self, shape: Shape, period: int) -> Any:
         return self.tensor([i % period / period - 0.25 for i in range(size(shape))], shape)
+
+    def gate_weights(self, rows: int, weights: Tuple[float, ...]) -> Any:
+        """A column for each unit of each gate."""
+        row = [weight for weight in weights for _ in range(UNITS)]
+        return self.tensor(row * rows, (rows, len(row)))
 
     def time(self, network: str, batch_size: str) -> Report:
         work = Workload(self, network, int(batch_size))

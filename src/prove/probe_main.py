@@ -36,8 +36,16 @@ def attempt(step: str, work: Callable[..., Dict[str, Any]], *arguments: str) -> 
     return "error" not in report
 
 
+def keras_settings() -> str:
+    folder = os.environ.get("KERAS_HOME", os.path.join(os.path.expanduser("~"), ".keras"))
+    return os.path.join(folder, "keras.json")
+
+
 def main(framework: str, mode: str, *steps: str) -> None:
     probes = []
+    # Keras follows the user's settings. Where there are none it would write its defaults there.
+    if not os.path.exists(keras_settings()):
+        os.environ["KERAS_HOME"] = os.getcwd()
 
     def load() -> Dict[str, Any]:
         if importlib.util.find_spec(MODULES[framework]) is None:

@@ -22,6 +22,7 @@ struct Request {
   Expect expect = Expect::either;
   /// The driver will compile PTX first, so steps get far longer.
   bool compiles_ptx = false;
+  /// Every GPU that it makes visible is checked.
   os::Environment environment;
   /// Where the probe's temporary folder goes.
   std::string temporary_folder;
@@ -29,17 +30,17 @@ struct Request {
   /// and cudnn rungs take theirs from these.
   Strings libraries = {};
   Framework framework = Framework::tensorflow;
-  /// Only this GPU, numbered as `watch` numbers them.
-  std::optional<int> gpu = {};
+  /// The names of the GPUs that the plan is not for. They are not checked.
+  Strings left_out = {};
   /// For each step, in place of its usual limit.
   std::optional<std::chrono::seconds> time_limit = {};
   /// The GPU is reached through DirectML, so the ladder, which is CUDA's, says nothing of it.
   bool directml = false;
 };
 
-/// Climbs the native ladder, then runs the framework's steps. All of it happens in child processes,
-/// a new one after any step that kills the last. The error is for a Python that cannot be started,
-/// a GPU that is not there, or Ctrl-C; all else is in the proof.
+/// Climbs the native ladder, then runs the framework's steps, on each GPU. All of it happens in
+/// child processes, a new one after any step that kills the last. The error is for a Python that
+/// cannot be started, or Ctrl-C; all else is in the proof.
 Result<Proof> prove(const Request& request, Progress& progress);
 
 /// The ladder alone. A library that is not among `libraries` is looked for on the system.

@@ -1,13 +1,19 @@
 """The steps in PyTorch."""
 
+import importlib
 from typing import Any
 
 from probe_kit import (
     EPOCHS,
     IMAGE_SHAPE,
+    INPUT_WEIGHTS,
     KERNEL_SHAPE,
     LEARNING_RATE,
+    LSTM_RATE,
+    SEQUENCE_SHAPE,
+    STATE_WEIGHTS,
     TRAINING_RATE,
+    UNITS,
     Probe,
     Report,
     Trainer,
@@ -66,6 +72,37 @@ class TorchProbe(Probe):
         before.backward()
         after = convolve(images, kernel - LEARNING_RATE * kernel.grad).pow(2).mean()
         return computed([before.item(), after.item()], after.device)
+
+    def save_load(self) -> Report:
+        line = {"weight": self.tensor([1.5], (1, 1)), "bias": self.tensor([3.5], (1,))}
+        self.torch.save(line, "model.pt")
+        model = self.torch.nn.Linear(1, 1).to(line["bias"].device)
+        model.load_state_dict(self.torch.load("model.pt"))
+        price = model(self.tensor([7], (1, 1)))
+        return computed([price.item()], price.device, file="model.pt")
+
+    def recurrent(self) -> Report:
+        sequences, features = self.pattern(SEQUENCE_SHAPE, 7), SEQUENCE_SHAPE[2]
+        lstm = self.torch.nn.LSTM(features, UNITS, bias=False, batch_first=True).to(sequences.device)
+        lstm.weight_ih_l0.data.copy_(self.gate_weights(features, INPUT_WEIGHTS).t())
+        lstm.weight_hh_l0.data.copy_(self.gate_weights(UNITS, STATE_WEIGHTS).t())
+
+        def loss() -> Any:
+            return (lstm(sequences)[0][:, -1] - 1).pow(2).mean()
+
+        before = loss()
+        self.descend(before, [lstm.weight_ih_l0], LSTM_RATE)
+        after = loss()
+        return computed([before.item(), after.item()], after.device)
+
+    def all_reduce(self) -> Report:
+        count = self.torch.cuda.device_count()
+        held = [self.torch.full((1,), number + 1.0, device=number) for number in range(count)]
+        # As DataParallel does it: through NCCL where there is one, and otherwise by copies.
+        comm = importlib.import_module("torch.cuda.comm")
+        sums = comm.broadcast(comm.reduce_add(held), list(range(count)))
+        values = [one.item() for one in sums]
+        return computed(values, sums[-1].device, replicas=count, through="torch.cuda.comm")
 
     def repeat_rows(self, rows: Any, count: int) -> Any:
         return rows[self.torch.arange(count, device=rows.device) % len(rows)]

@@ -13,6 +13,7 @@ struct Reference {
 };
 
 /// What a computing step of the probe must give, worked out without any framework.
-Reference reference_for(StepId step);
+/// `replicas` is how many GPUs took part in `all-reduce`.
+Reference reference_for(StepId step, std::size_t replicas = 0);
 
 }  // namespace gpuready::prove

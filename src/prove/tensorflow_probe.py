@@ -1,22 +1,35 @@
 """The steps in TensorFlow, from 1.4 with Keras 2 to the newest."""
 
+import contextlib
 import importlib
 import importlib.util
 import inspect
+import json
+import os
+import sys
 from typing import Any, Dict, List, Tuple
 
 from probe_kit import (
     EPOCHS,
     IMAGE_SHAPE,
+    INPUT_WEIGHTS,
     KERNEL_SHAPE,
     LEARNING_RATE,
+    LSTM_RATE,
+    SEQUENCE_SHAPE,
+    STATE_WEIGHTS,
     TRAINING_RATE,
+    UNITS,
     Probe,
     Report,
     Trainer,
     Workload,
     computed,
 )
+
+
+class OtherBackend(Exception):
+    """Keras 3 is set to compute with another framework."""
 
 
 class EagerProbe(Probe):
@@ -49,11 +62,39 @@ class EagerProbe(Probe):
     def convolve(self, images: Any, kernel: Any) -> Any:
         return self.tf.nn.conv2d(images, kernel, [1, 1, 1, 1], "VALID")
 
-    def trained_model(self) -> Any:
-        keras, np = self.tf.keras, self.np
+    def has_keras_3(self) -> bool:
+        release = tuple(int(part) for part in self.tf.__version__.split(".")[:2])
+        return release >= (2, 16) and os.environ.get("TF_USE_LEGACY_KERAS") not in ("1", "true", "True")
+
+    def keras(self) -> Any:
+        backend = os.environ.get("KERAS_BACKEND")
+        if not backend:
+            folder = os.environ.get("KERAS_HOME", os.path.expanduser("~/.keras"))
+            with contextlib.suppress(OSError, ValueError), open(folder + "/keras.json") as file:
+                backend = json.load(file).get("backend")
+        if self.has_keras_3() and backend not in (None, "", "tensorflow"):
+            raise OtherBackend(backend)
+        return self.tf.keras
+
+    def line(self) -> Any:
+        keras = self.keras()
         inputs = keras.layers.Input(shape=(1,))
         model = keras.models.Model(inputs, keras.layers.Dense(1)(inputs))
         model.compile(optimizer="sgd", loss="mean_squared_error")
+        return model
+
+    def saved_and_loaded(self, file: str) -> Any:
+        model = self.line()
+        model.set_weights([self.tensor([1.5], (1, 1)), self.tensor([3.5], (1,))])
+        model.save(file)
+        return self.keras().models.load_model(file)
+
+    def lstm_weights(self) -> List[Any]:
+        kernel = self.gate_weights(SEQUENCE_SHAPE[2], INPUT_WEIGHTS)
+        return [kernel, self.gate_weights(UNITS, STATE_WEIGHTS)]
+
+    def trained_model(self) -> Any:
+        model, np = self.line(), self.np
         # Each batch is the whole data set, and so one epoch, without Keras' cost per epoch.
         rooms = np.tile(np.arange(1, 7, dtype="float32"), EPOCHS).reshape(-1, 1)
         model.fit(rooms, 1.5 * rooms + 3.5, batch_size=6, shuffle=False, verbose=0)
@@ -112,6 +153,46 @@ class EagerProbe(Probe):
             compiled = tf.function(formula, autograph=False, **{options[0]: True})
             total = compiled(tf.constant(self.matrices()[0]))
         return computed([total.numpy()], total.device)
+
+    def save_load(self) -> Report:
+        file = "model.keras" if self.has_keras_3() else "model.h5"
+        with self.device():
+            price = self.saved_and_loaded(file)(self.tf.constant([[7.0]]))
+        return computed(price.numpy().flat, price.device, file=file)
+
+    def recurrent(self) -> Report:
+        tf = self.tf
+        # Keras takes cuDNN's LSTM on any GPU, and the plugin has none.
+        if self.uses_directml():
+            return {"unsupported": True}
+        with self.device():
+            sequences = tf.constant(self.pattern(SEQUENCE_SHAPE, 7))
+            lstm = self.keras().layers.LSTM(UNITS, dtype="float32")
+            lstm(sequences)
+            lstm.set_weights([*self.lstm_weights(), 0 * lstm.get_weights()[2]])
+            kernel = lstm.trainable_weights[0]
+            with tf.GradientTape() as tape:
+                before = tf.reduce_mean(tf.square(lstm(sequences, training=True) - 1))
+            kernel.assign_sub(LSTM_RATE * tape.gradient(before, [kernel])[0])
+            output = lstm(sequences)
+            after = tf.reduce_mean(tf.square(output - 1))
+        return computed([before.numpy(), after.numpy()], output.device)
+
+    def all_reduce(self) -> Report:
+        tf = self.tf
+        # There is no NCCL for Windows, so a program there has to name another way.
+        way = "HierarchicalCopyAllReduce" if sys.platform == "win32" else "NcclAllReduce"
+        strategy = tf.distribute.MirroredStrategy(cross_device_ops=getattr(tf.distribute, way)())
+
+        def add_up() -> Any:
+            context = tf.distribute.get_replica_context()
+            own = tf.cast(context.replica_id_in_sync_group, "float32") + tf.ones(1)
+            return context.all_reduce(tf.distribute.ReduceOp.SUM, own)
+
+        run = getattr(strategy, "run", None) or strategy.experimental_run_v2
+        sums = strategy.experimental_local_results(tf.function(lambda: run(add_up), autograph=False)())
+        values = [one.numpy()[0] for one in sums]
+        return computed(values, strategy.extended.worker_devices[-1], replicas=len(values), through=way)
 
     def variables(self, work: Workload) -> Tuple[Any, Any, List[Any]]:
         """The data too, so that it stays on the device and is not folded into the graph."""
@@ -197,6 +278,40 @@ class GraphProbe(EagerProbe):
         return computed([before, after], device)
 
     def xla(self) -> Report:
+        return {"unsupported": True}
+
+    def save_load(self) -> Report:
+        if importlib.util.find_spec("h5py") is None:
+            return {"unsupported": True}
+        with self.tf.Graph().as_default(), self.device(), self.session() as session:
+            self.tf.keras.backend.set_session(session)
+            model = self.saved_and_loaded("model.h5")
+            price, device = self.run(session, model.output, {model.input: [[7.0]]}, "MatMul")
+        return computed(price.flat, device, file="model.h5")
+
+    def recurrent(self) -> Report:
+        tf, layers = self.tf, self.tf.keras.layers
+        on_gpu = self.allow_gpu and self.gpus()
+        if on_gpu and not hasattr(layers, "CuDNNLSTM"):
+            return {"unsupported": True}
+        with tf.Graph().as_default(), self.device(), self.session() as session:
+            tf.keras.backend.set_session(session)
+            sequences = tf.placeholder("float32", SEQUENCE_SHAPE)
+            if on_gpu:
+                lstm = layers.CuDNNLSTM(UNITS)
+            else:
+                lstm = layers.LSTM(UNITS, recurrent_activation="sigmoid")
+            loss = tf.reduce_mean(tf.square(lstm(sequences) - 1))
+            optimizer = tf.train.GradientDescentOptimizer(LSTM_RATE)
+            train = optimizer.minimize(loss, var_list=lstm.trainable_weights[:1])
+            lstm.set_weights([*self.lstm_weights(), 0 * lstm.get_weights()[2]])
+            feed = {sequences: self.pattern(SEQUENCE_SHAPE, 7)}
+            before = session.run(loss, feed)
+            session.run(train, feed)
+            after, device = self.run(session, loss, feed, "CudnnRNN" if on_gpu else "MatMul")
+        return computed([before, after], device)
+
+    def all_reduce(self) -> Report:
         return {"unsupported": True}
 
     def trainer(self, work: Workload) -> Trainer:

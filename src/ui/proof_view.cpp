@@ -29,6 +29,20 @@ Message verdict_of(const Proof& proof) {
   return say("{} does not use the GPU: it trains on the CPU only.", framework);
 }
 
+/// Without the steps for a GPU where none is used. With one GPU, the framework's steps stay
+/// together.
+std::vector<Step> steps_to_show(const Proof& proof) {
+  std::vector<Step> steps = proof.steps;
+  if (proof.framework && steps.front().status == StepStatus::skip)
+    std::erase_if(steps, [](const Step& step) { return is_native(step.id); });
+  const auto is_query = [](const Step& step) { return step.id == StepId::device_query; };
+  if (std::ranges::count_if(steps, is_query) > 1) return steps;
+  for (Step& step : steps) {
+    if (!is_native(step.id)) step.gpu.reset();
+  }
+  return steps;
+}
+
 void show_step(const Console& console, const Step& step, bool verbose) {
   const Mark mark = step.status == StepStatus::pass   ? Mark::pass
                     : step.status == StepStatus::fail ? Mark::fail
@@ -48,11 +62,16 @@ void show_proof(const Console& console, const Proof& proof, bool verbose) {
   console.headline(verdict_of(proof));
   console.blank();
   std::optional<int> gpu;
-  for (const Step& step : proof.steps) {
+  const std::vector<Step> steps = steps_to_show(proof);
+  for (const Step& step : steps) {
     if (step.gpu != gpu) console.blank();
     if (step.gpu && step.gpu != gpu) console.verbatim(say("GPU {}", *step.gpu).str());
     gpu = step.gpu;
     show_step(console, step, verbose);
+  }
+  for (const Message& remark : proof.remarks) {
+    console.blank();
+    console.paragraph(remark);
   }
   for (const Finding& finding : proof.findings) {
     if (finding.evidence.empty()) continue;

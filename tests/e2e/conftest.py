@@ -15,6 +15,7 @@ SYSTEMS = {"linux": Linux, "windows": Wine}
 
 def pytest_addoption(parser):
     parser.addoption("--full", action="store_true", help="also run the tests marked full")
+    parser.addoption("--record", action="store_true", help="save what was rehearsed in docs/")
 
 
 def pytest_configure():

@@ -83,7 +83,7 @@ class Handler(http.server.BaseHTTPRequestHandler):
             return self.answer(302, headers=[fault])
         if fault == "corrupt":
             body = body[:-1] + bytes([body[-1] ^ 1])
-        status, headers = 200, [("Content-Type", "text/html")]
+        status, headers = 200, [("Content-Type", "text/html"), ("Accept-Ranges", "bytes")]
         if self.headers["Range"] and fault != "ignore range":
             first, last = self.headers["Range"].removeprefix("bytes=").split("-")
             end = min(int(last or len(body)) + 1, len(body))
@@ -93,7 +93,10 @@ class Handler(http.server.BaseHTTPRequestHandler):
                 return self.answer(416, headers=[("Content-Range", f"bytes */{len(body)}")])
             headers.append(("Content-Range", f"bytes {start}-{end - 1}/{len(body)}"))
             status, body = 206, body[start:end]
-        self.answer(status, body, headers, len(body) // 2 if fault in ("cut", "stall") else None)
+        sent = len(body) // 2 if fault in ("cut", "stall") else None
+        if sent is None and self.command == "GET":
+            sent = self.server.allowance(len(body))
+        self.answer(status, body, headers, sent)
         if fault == "stall":
             self.server.closing.wait()
         return None
@@ -113,6 +116,17 @@ class Site(http.server.ThreadingHTTPServer):
         self.faults, self.delays = {}, {}
         self.credentials = self.proxy_credentials = None
         self.closing = threading.Event()
+        # The link drops after so many bytes of a file, and is dead after so many of large files.
+        self.drops_after = self.dies_after = None
+        self.bytes_of_large = 0
+
+    def allowance(self, size):
+        if self.drops_after is None or size < 2**17:
+            return size
+        left = size if self.dies_after is None else self.dies_after - self.bytes_of_large
+        sent = min(size, self.drops_after, left)
+        self.bytes_of_large += sent
+        return sent
 
     def find(self, host, path):
         return self.files.get(host + path, self.files.get(path))

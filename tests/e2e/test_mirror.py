@@ -74,6 +74,9 @@ class User:
             self.proxy.publish(
                 *(row[half].removeprefix("https://") for half in ("index", "channel"))
             )
+            anaconda = row["channel"].removeprefix("https://").removesuffix("/cloud/conda-forge")
+            for name in ("main", "r", "msys2", "free"):
+                self.proxy.publish(None, f"{anaconda}/pkgs/{name}")
 
     def chosen(self, mirror):
         """What setup takes --mirror for. Without --yes it goes no further."""
@@ -345,3 +348,33 @@ def test_setup_gets_everything_from_the_mirror(fresh, authority, tmp_path):
             name = spec.split("=")[0].lower().replace("_", "-")
             assert any(re.match(name.replace("-", ".") + r"-\d", file) for file in fetched), name
     shutil.rmtree(fresh.home)
+
+
+def test_an_index_that_refuses_its_files_is_passed_over(linux_user, site):
+    user = linux_user
+    user.publish("tsinghua", "ustc")
+    for name in ("tsinghua", "ustc"):
+        page = MIRRORS[name]["index"].removeprefix("https://") + "/numpy/"
+        site.files[page] = f'<a href="../../packages/{name}/numpy-1.whl#sha256=0">numpy</a>'.encode()
+    refused = "/pypi/web/packages/tsinghua/numpy-1.whl"
+    site.files[refused] = site.files["/pypi/packages/ustc/numpy-1.whl"] = b"wheel"
+    site.faults[refused] = [403] * 9
+    site.delays[host_of(MIRRORS["ustc"]["index"])] = 1
+
+    (tested,) = user.run("mirror", "test", "tsinghua", "--json").json["mirrors"]
+    assert not tested["index"]["answers"] and "refuses their files" in tested["index"]["problem"]
+    for choice in ("tsinghua", "auto"):
+        assert user.chosen(choice).json["mirror"]["index"] == MIRRORS["ustc"]["index"]
+
+
+def test_only_those_of_anacondas_channels_that_answer_are_written(linux_user, site):
+    user = linux_user
+    user.publish("tsinghua")
+    del site.files[ANACONDA.removeprefix("https://") + "/pkgs/r/noarch/repodata.json"]
+    user.change("mirror", "use", "tsinghua")
+    assert re.findall(r"/pkgs/\w+", user.texts()["conda"]) == ["/pkgs/main", "/pkgs/msys2"]
+
+    own = "https://repo.anaconda.com/pkgs"
+    user.write({"conda": f"default_channels:\n  - {own}/main\n  - {own}/r\n"})
+    user.change("mirror", "use", "tsinghua")
+    assert re.findall(r"\S+/pkgs/\w+", user.texts()["conda"]) == [f"{ANACONDA}/pkgs/main", f"{own}/r"]

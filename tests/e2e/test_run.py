@@ -36,7 +36,7 @@ def test_much_output_arrives_whole_on_the_right_streams(system):
     ("options", "variable", "value"),
     [
         ("--device cpu", "CUDA_VISIBLE_DEVICES", "-1"),
-        ("--device 2,0", "CUDA_VISIBLE_DEVICES", "2,0"),
+        ("--device 0", "CUDA_VISIBLE_DEVICES", "1"),
         ("--memory-growth", "TF_FORCE_GPU_ALLOW_GROWTH", "true"),
         ("--memory-growth", "CUDA_VISIBLE_DEVICES", "1"),
     ],

@@ -36,11 +36,18 @@ def make_once(system, space):
     return run.json["environment"]
 
 
-def test_with_no_wishes_the_newest_tensorflow_trains(linux):
+def test_with_no_wishes_the_newest_tensorflow_trains(linux, tmp_path):
     run = linux.run("setup", "--yes")
     assert run.code == 0, run.out + run.err
     assert "There is no NVIDIA GPU" in run.out and "x = 7 predicts 14.0" in run.out
     assert f"{linux.home}/envs/tf2." in run.out
+    assert "SKIP" not in run.out and "PASS  save-load" in run.out and "PASS  recurrent" in run.out
+
+    settings = tmp_path / "keras.json"
+    settings.write_text('{"backend": "jax"}')
+    python = next(linux.home.glob("envs/tf2.*-cpu/bin/python"))
+    run = linux.run("verify", "--json", "--python", python, env={"KERAS_HOME": str(tmp_path)})
+    assert run.errors == ["keras-other-backend"]
 
 
 @pytest.mark.full

@@ -67,6 +67,13 @@ int nvmlDeviceGetHandleByPciBusId_v2(const char* id, int** handle) {
   return give_handle(static_cast<unsigned>(std::stoi(mock::pieces(id, ":").at(1)) - 1), handle);
 }
 
+int nvmlDeviceGetHandleByUUID(const char* uuid, int** handle) {
+  for (unsigned gpu = 0; gpu < mock::gpus().size(); ++gpu) {
+    if (mock::uuid_of(static_cast<int>(gpu)) == uuid) return give_handle(gpu, handle);
+  }
+  return invalid_argument;
+}
+
 int nvmlDeviceGetIndex(const int* gpu, unsigned* index) { return give(index, *gpu); }
 
 int nvmlDeviceGetName(const int* gpu, char* name, unsigned size) {
@@ -74,8 +81,7 @@ int nvmlDeviceGetName(const int* gpu, char* name, unsigned size) {
 }
 
 int nvmlDeviceGetUUID(const int* gpu, char* uuid, unsigned size) {
-  return mock::give_text(uuid, size,
-                         "GPU-00000000-0000-0000-0000-00000000000" + std::to_string(*gpu));
+  return mock::give_text(uuid, size, mock::uuid_of(*gpu));
 }
 
 int nvmlDeviceGetPciInfo_v3(const int* gpu, char* info) {

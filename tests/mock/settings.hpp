@@ -11,7 +11,10 @@
 //                   data. A name that ends in "*" stands for all that start with it.
 //   MOCK_TRIGGER    a file: the faults happen only while it exists
 //   MOCK_REVERSED   if set, CUDA counts from the last GPU unless CUDA_DEVICE_ORDER says otherwise
-//   MOCK_PCIE       "generation:lanes:most lanes:percent of its rate that copies reach"
+//   MOCK_VMM        0 for GPUs without virtual memory management
+//   MOCK_STARTS     a file to which each cuInit adds a line: the places on the bus of its GPUs
+//   MOCK_LOADS      a file to which a rehearsal adds a line for each module: its kind, and the
+//   status MOCK_PCIE       "generation:lanes:most lanes:percent of its rate that copies reach"
 //   MOCK_LOAD       "percent busy:MiB used"; by default the GPU is more and less busy in turn
 //   MOCK_THROTTLE   NVML's mask of reasons
 //   MOCK_PROCESSES  "pid:MiB" for each process that computes, joined by ";"; -1 MiB for unknown
@@ -73,6 +76,10 @@ inline std::vector<Gpu> gpus() {
 }
 
 inline Gpu gpu_at(int index) { return gpus().at(static_cast<std::size_t>(index)); }
+
+inline std::string uuid_of(int gpu) {
+  return "GPU-0" + std::to_string(gpu) + "abcdef-0102-0304-0506-0708090a0b0c";
+}
 
 /// What a function does in place of its work. The caller carries out `wrong`.
 constexpr int wrong = -1;

@@ -1,6 +1,7 @@
 #include "base/encoding.hpp"
 #include "base/quoting.hpp"
 #include "base/sha256.hpp"
+#include "base/url.hpp"
 #include "base/value.hpp"
 #include "support.hpp"
 
@@ -106,6 +107,19 @@ TEST(Quoting, SpellsAPathForEachShell) {
   EXPECT_EQ(quote(R"(C:\a&b 5%)", Shell::cmd), R"("C:\a&b 5"^%"")");
   EXPECT_EQ(command_line({R"(C:\it's\a.ps1)", "-x"}, Shell::powershell),
             R"(& 'C:\it''s\a.ps1' -x)");
+}
+
+TEST(Url, FollowsALinkAndKeepsALoginToItsOwnServer) {
+  const std::string page = "https://li:pw@a.test/pypi/simple/numpy/";
+  EXPECT_EQ(follow_link(page, "../../files/n.whl#sha256=0"),
+            "https://li:pw@a.test/pypi/files/n.whl");
+  EXPECT_EQ(follow_link(page, "../../../../../n.whl"), "https://li:pw@a.test/n.whl");
+  EXPECT_EQ(follow_link(page, "/n.whl"), "https://li:pw@a.test/n.whl");
+  EXPECT_EQ(follow_link(page, "//b.test/n.whl"), "https://b.test/n.whl");
+  EXPECT_EQ(with_login_of(page, "https://a.test/n.whl"), "https://li:pw@a.test/n.whl");
+  for (const char* other :
+       {"https://b.test/n.whl", "http://a.test/n.whl", "https://a.test:8/n.whl"})
+    EXPECT_EQ(with_login_of(page, other), other);
 }
 
 }  // namespace

@@ -296,5 +296,68 @@ TEST(Redaction, NamesGoFromPathsAndTheRestStays) {
   EXPECT_EQ(redacted("/home/nvidia/site/nvidia/cudnn"), "/home/USER/site/nvidia/cudnn");
 }
 
+/// The official wheel of that release on that GPU.
+Snapshot official(const char* tensorflow, const char* gpu, const char* driver) {
+  Snapshot snapshot = machine(Os::linux, gpu, driver);
+  snapshot.software = working(Os::linux).software;
+  FrameworkBuild& build = snapshot.software->builds.front();
+  build.version = v(tensorflow);
+  build.cuda = catalog::embedded().build_of(build.version, Os::linux)->cuda;
+  build.code = catalog::embedded().code_of(build.version, Os::linux)->capabilities();
+  snapshot.software->xla.ptxas->version = v("12.9.86");
+  return snapshot;
+}
+
+Strings causes_in(const Snapshot& snapshot) {
+  Strings ids;
+  for (const Finding& finding : diagnosed(snapshot).findings) ids.push_back(finding.id);
+  return ids;
+}
+
+TEST(Diagnose, JudgesTheDriverModuleByModule) {
+  EXPECT_EQ(causes_in(official("2.22.1", "H100", "535")), Strings{"driver-too-old"});
+  EXPECT_EQ(causes_in(official("2.22.1", "H100", "555")), Strings{});
+  EXPECT_EQ(causes_in(official("2.16.2", "H100", "535")), Strings{});
+  Snapshot nightly = official("2.22.1", "H100", "535");
+  nightly.software->builds[0].version = v("2.99.0");
+  EXPECT_EQ(causes_in(nightly), Strings{"driver-too-old"});
+}
+
+TEST(Diagnose, KnowsWhatElseABuildNeeds) {
+  Snapshot m = official("2.22.1", "H100", "580");
+  m.driver.nvml = false;
+  EXPECT_EQ(causes_in(m), Strings{"nvml-missing"});
+  EXPECT_EQ(diagnosed(m).lists_gpu, false);
+
+  m = official("2.22.1", "H100", "580");
+  m.gpus[0].vmm = false;
+  EXPECT_EQ(causes_in(m), Strings{"vmm-unsupported"});
+  EXPECT_EQ(diagnosed(m).lists_gpu, true);
+
+  m = official("2.18.1", "H100", "580");
+  m.software->xla.ptxas->version = v("12.5.82");
+  m.software->xla.nearby = {"/site/nvidia/cuda_nvcc"};
+  EXPECT_EQ(causes_in(m), Strings{"ptxas-miscompiles"});
+  EXPECT_EQ(diagnosed(m).repair.wheels, Strings{"nvidia-cuda-nvcc-cu12==12.6.85"});
+
+  m = official("2.3.4", "RTX 2060", "580");
+  EXPECT_EQ(causes_in(m), Strings{"memory-growth-off"});
+  EXPECT_TRUE(diagnosed(m).repair.memory_growth);
+  m.software->memory_growth = true;
+  EXPECT_EQ(causes_in(m), Strings{});
+}
+
+TEST(Diagnose, KnowsPackagesThatSpoilEachOther) {
+  Snapshot m = official("2.22.1", "A100", "580");
+  m.software->python->packages = {{"nvidia-cudnn-cu12", "9.10.2.21", "/site", {}},
+                                  {"nvidia-cudnn-cu13", "9.19.0.56", "/site", {}}};
+  EXPECT_EQ(causes_in(m), Strings{"packages-overlap"});
+
+  m = official("2.16.2", "A100", "580");
+  m.software->python->packages = {{"keras", "3.16.0", "", {}}};
+  EXPECT_EQ(causes_in(m), Strings{"keras-incompatible"});
+  EXPECT_EQ(diagnosed(m).repair.swaps.at(0).install, "keras<3.16");
+}
+
 }  // namespace
 }  // namespace gpuready

@@ -1,6 +1,7 @@
 #include "install/extras.hpp"
 
 #include "catalog/catalog.hpp"
+#include "install/lock.hpp"
 #include "plan/planner.hpp"
 #include "plan/tensorrt.hpp"
 #include "support.hpp"
@@ -100,6 +101,21 @@ TEST(TensorRt, IsAddedWhereTheBuildOpensItAndAWarningSaysWhyNot) {
     EXPECT_EQ(added(wishes), Strings());
     EXPECT_TRUE(planning.warnings.back().str().starts_with("TensorRT is left out"));
   }
+}
+
+TEST(Extras, AnotherCudasCudnnOrNcclIsRefused) {
+  Plan plan;
+  EXPECT_TRUE(check_nvidia_twins({"nvidia-cudnn-cu13==9.19.0.56"}, plan));
+  plan.cuda = v("12.9");
+  EXPECT_TRUE(check_nvidia_twins({"torch==2.7.1", "nvidia-cudnn-cu12==9.5.1.17"}, plan));
+  EXPECT_TRUE(
+      mentions(error_of(check_nvidia_twins({"nvidia-nccl-cu13==2.28.9"}, plan)), "nccl-cu13"));
+}
+
+TEST(Extras, AnOldLockKeepsItsOwnVersions) {
+  const Lock lock{{}, {}, {"numpy==1.26.4", "nvidia-cuda-nvcc-cu12==12.3.107"}, {}};
+  EXPECT_EQ(pins_under(lock, {"numpy<2", "nvidia-cuda-nvcc-cu12==12.6.85", "h5py<3"}),
+            (Strings{"numpy<2", "nvidia-cuda-nvcc-cu12==12.3.107"}));
 }
 
 }  // namespace

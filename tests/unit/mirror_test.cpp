@@ -118,7 +118,7 @@ TEST_F(Settings, AnOldGuidesChannelsMoveWithTheMirrorAndTheUsersOwnStay) {
       "default_channels:\n- OLD/pkgs/main\n"
       "custom_channels:\n    own: https://own\n    conda-forge: 'OLD/cloud'\n";
   const std::string old = replace_all(text, "OLD", "http://mirrors.bfsu.edu.cn/anaconda");
-  EXPECT_EQ(condarc_with(old, Mirror{"m", "", "https://m/cloud/conda-forge"}),
+  EXPECT_EQ(condarc_with(old, Mirror{"m", "", "https://m/cloud/conda-forge", {}, {"main"}}),
             replace_all(text, "OLD", "https://m"));
   EXPECT_EQ(condarc_with(old, std::nullopt),
             "channels:\n- defaults\n- bioconda\n- https://own/x\n"

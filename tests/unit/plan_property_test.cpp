@@ -13,30 +13,36 @@ using catalog::Stack;
 
 const catalog::Catalog& tables() { return catalog::embedded(); }
 
-bool driver_runs(const Version& driver, Os os, const Build& build, const Stack& stack,
-                 const Version& gpu, bool native_code) {
+bool driver_runs(const Version& driver, Os os, const catalog::GpuCode& code, const Stack& stack,
+                 const Version& gpu) {
   const auto has_toolkit = [&](const Version& cuda) {
     return driver >= tables().toolkit(cuda)->driver.on(os);
   };
   const bool by_minor = std::ranges::any_of(tables().minor_compatibility, [&](const auto& row) {
     return row.cuda[0] == stack.cuda[0] && driver >= row.driver.on(os);
   });
-  return (has_toolkit(stack.cuda) || by_minor) && (native_code || has_toolkit(build.cuda)) &&
+  const auto loads = [&](const catalog::GpuModule& module) {
+    const bool has_code = std::ranges::any_of(
+        module.code, [&](const Version& c) { return c[0] == gpu[0] && c[1] <= gpu[1]; });
+    const bool has_ptx =
+        has(module.exact_ptx, gpu) || (!module.ptx.empty() && module.ptx.front() <= gpu);
+    return has_code || (has_ptx && has_toolkit(module.ptx_cuda));
+  };
+  return (has_toolkit(stack.cuda) || by_minor) && std::ranges::all_of(code.modules, loads) &&
          has_toolkit(tables().family_of(gpu)->first_cuda) &&
          (os != Os::wsl || (driver >= tables().wsl.driver && gpu[0] >= 6));
 }
 
-bool gpu_runs(const Snapshot& machine, Os os, const Build& build, const Stack& stack) {
+bool gpu_runs(const Snapshot& machine, Os os, const Version& tensorflow, const Stack& stack) {
   const Version gpu = *machine.gpus[0].capability;
-  const bool code = std::ranges::any_of(
-      build.code, [&](const Version& c) { return c[0] == gpu[0] && c[1] <= gpu[1]; });
+  const Build& build = *tables().build_of(tensorflow, os);
   const auto covers = [&](const catalog::CapabilityRange& range) {
     return gpu >= range.lowest && gpu[0] <= range.highest[0];
   };
-  return (code || build.ptx.front() <= gpu) && !(build.fails_from && gpu >= *build.fails_from) &&
+  return !(build.fails_from && gpu >= *build.fails_from) &&
          covers(tables().toolkit(stack.cuda)->gpus) &&
          covers(tables().cudnn_release(stack.cudnn)->gpus) &&
-         driver_runs(*machine.driver.version, os, build, stack, gpu, code) &&
+         driver_runs(*machine.driver.version, os, *tables().code_of(tensorflow, os), stack, gpu) &&
          machine.system.glibc.value_or(v("9")) >= stack.glibc.value_or(Version());
 }
 
@@ -57,7 +63,7 @@ Strings all_that_fit(const Snapshot& machine, Os os, const Wishes& wishes) {
     for (const Stack& stack : tables().stacks) {
       if (stack.tensorflow.contains(wheel.version) && has(stack.systems, package_os(os)) &&
           wishes.route.value_or(stack.route) == stack.route &&
-          gpu_runs(machine, os, *build, stack)) {
+          gpu_runs(machine, os, wheel.version, stack)) {
         const Route route = os == machine.system.os ? stack.route : Route::wsl;
         fitting.push_back(
             join({wheel.version.str(), std::string(name_of(route)), stack.cuda.str()}, " "));

@@ -257,8 +257,9 @@ TEST(Planner, ArmHasOnlyCpuBuilds) {
 TEST(Planner, OfSeveralGpusItPlansForTheNewest) {
   Snapshot mixed = machine(Os::linux, "GTX 750", "580");
   append(mixed.gpus, machine(Os::linux, "RTX 3090", "580").gpus);
+  for (Gpu& gpu : mixed.gpus) gpu.multiprocessors = contains(gpu.name, "750") ? 4 : 82;
   EXPECT_EQ(planned(mixed).plan->tensorflow, v(newest()));
-  EXPECT_TRUE(mentions(reasons(planned(mixed)), "GTX 750 is too old for this plan"));
+  EXPECT_TRUE(mentions(reasons(planned(mixed)), "GTX 750 will not be used"));
 }
 
 TEST(Planner, ADriverKnownOnlyByItsCudaIsEnough) {

@@ -22,11 +22,13 @@ std::vector<Observation> good_run(const std::string& device,
           saw("matmul", R"({"values": [22, 28, 49, 64)" + end),
           saw("house-price", R"({"values": [14.05)" + end),
           saw("convolution", R"({"values": [0.529, 0.486)" + end),
-          saw("xla", R"({"values": [-16.735)" + end)};
+          saw("xla", R"({"values": [-16.735)" + end),
+          saw("save-load", R"({"values": [14.0)" + end),
+          saw("recurrent", R"({"values": [0.282, 0.204)" + end)};
 }
 
 Proof judge_tensorflow(const std::vector<Observation>& run, Expect expect) {
-  return judge(run, expect, Framework::tensorflow);
+  return judge(run, steps_of(Framework::tensorflow), expect, Framework::tensorflow);
 }
 
 std::string outcome(const std::vector<Observation>& run, Expect expect) {
@@ -38,23 +40,26 @@ std::string outcome(const std::vector<Observation>& run, Expect expect) {
 }
 
 TEST(Judge, RightValuesOnTheRightDevicePass) {
-  EXPECT_EQ(outcome(good_run("gpu"), Expect::gpu), "gpu pass pass pass pass pass pass");
-  EXPECT_EQ(outcome(good_run("cpu"), Expect::either), "cpu-only pass pass pass pass pass pass");
+  EXPECT_EQ(outcome(good_run("gpu"), Expect::gpu), "gpu pass pass pass pass pass pass pass pass");
+  EXPECT_EQ(outcome(good_run("cpu"), Expect::either),
+            "cpu-only pass pass pass pass pass pass pass pass");
 }
 
 TEST(Judge, WorkOnTheCpuFailsAPlanForTheGpu) {
   EXPECT_EQ(outcome(good_run("cpu"), Expect::gpu),
-            "cpu-only pass fail fail fail fail fail gpu-not-listed");
+            "cpu-only pass fail fail fail fail fail fail fail gpu-not-listed");
   auto run = good_run("gpu");
   run[4] = good_run("cpu")[4];
-  EXPECT_EQ(outcome(run, Expect::gpu), "cpu-only pass pass pass pass fail pass ran-on-cpu");
+  EXPECT_EQ(outcome(run, Expect::gpu),
+            "cpu-only pass pass pass pass fail pass pass pass ran-on-cpu");
 }
 
 TEST(Judge, WrongMissingAndNonFiniteValuesFail) {
   for (const char* values : {"[0.529, 0.529]", "[0.529]", "[0.529, null]", "[0, 0]"}) {
     auto run = good_run("gpu");
     run[4] = saw("convolution", std::string(R"({"device": "gpu", "values": )") + values + "}");
-    EXPECT_EQ(outcome(run, Expect::gpu), "broken pass pass pass pass fail pass wrong-result")
+    EXPECT_EQ(outcome(run, Expect::gpu),
+              "broken pass pass pass pass fail pass pass pass wrong-result")
         << values;
   }
 }
@@ -76,7 +81,8 @@ TEST(Judge, AFailedImportSkipsTheRestAndNamesTheInnerError) {
   const Observation wrapped = saw(
       "import",
       R"({"error": "ImportError: Traceback:\n  File x\nImportError: no libcublas.so.9.0\n\nSee the docs"})");
-  EXPECT_EQ(outcome({wrapped}, Expect::cpu), "broken fail skip skip skip skip skip import-failed");
+  EXPECT_EQ(outcome({wrapped}, Expect::cpu),
+            "broken fail skip skip skip skip skip skip skip import-failed");
   EXPECT_EQ(judge_tensorflow({wrapped}, Expect::cpu).steps[0].detail.str(),
             "ImportError: no libcublas.so.9.0");
 }
@@ -85,7 +91,8 @@ TEST(Judge, ARunThatStopsShortDoesNotPass) {
   auto run = good_run("gpu");
   run.pop_back();
   EXPECT_FALSE(judge_tensorflow(run, Expect::gpu).passed());
-  EXPECT_TRUE(judge(run, Expect::gpu, Framework::jax).passed());
+  run.resize(5);
+  EXPECT_TRUE(judge(run, steps_of(Framework::jax), Expect::gpu, Framework::jax).passed());
 }
 
 TEST(Judge, XlaMustWorkOnceKerasDependsOnIt) {
@@ -97,6 +104,33 @@ TEST(Judge, XlaMustWorkOnceKerasDependsOnIt) {
     EXPECT_EQ(proof.verdict, passes ? Verdict::gpu : Verdict::broken);
     EXPECT_EQ(proof.findings.size(), 1);
   }
+}
+
+TEST(Judge, AWarningDoesNotHideALaterError) {
+  auto run = good_run("gpu");
+  run[5] = saw("xla", R"({"error": "InternalError: libdevice not found"})");
+  run[6] = saw("save-load", R"({"error": "ValueError: NoneType copy mode not allowed."})");
+  const Proof proof = judge_tensorflow(run, Expect::gpu);
+  EXPECT_FALSE(proof.passed());
+  EXPECT_EQ(proof.findings.back().subject, "save-load");
+}
+
+TEST(Judge, AnLstmThatDoesNotLearnFails) {
+  auto run = good_run("gpu");
+  run[7] = saw("recurrent", R"({"device": "gpu", "values": [0.282, 0.282]})");
+  EXPECT_EQ(judge_tensorflow(run, Expect::gpu).findings.at(0).id, "wrong-result");
+}
+
+TEST(Judge, EveryGpuMustGetTheSumOfAll) {
+  const auto passes = [](const std::string& report) {
+    return judge({good_run("gpu")[0], saw("all-reduce", R"({"device": "gpu", )" + report + "}")},
+                 {StepId::import, StepId::all_reduce}, Expect::gpu, Framework::tensorflow)
+        .passed();
+  };
+  EXPECT_TRUE(passes(R"("replicas": 3, "values": [6, 6, 6])"));
+  EXPECT_FALSE(passes(R"("replicas": 3, "values": [6, 6, 3])"));
+  EXPECT_FALSE(passes(R"("replicas": 1, "values": [1])"));
+  EXPECT_FALSE(passes(R"("replicas": 0, "values": [])"));
 }
 
 TEST(Probe, ForeseesThatTheDriverMustCompile) {

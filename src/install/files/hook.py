@@ -59,9 +59,13 @@ def _load_libraries(paths: "list[str]") -> None:
             sys.stderr.write("gpuready: cannot load " + path + ": " + str(error) + "\n")
 
 
+def _is_ascii(text: str) -> bool:
+    return all(ord(character) < 128 for character in text)
+
+
 def _set_for_tensorflow(name: str, value: str) -> None:
     os.environ[name] = value
-    if sys.platform == "win32" and any(ord(character) > 127 for character in value):
+    if sys.platform == "win32" and not _is_ascii(value):
         # TensorFlow takes what getenv returns for UTF-8, and the C runtime gives it the ANSI page.
         import ctypes
 
@@ -83,6 +87,31 @@ def _point_xla_at(folder: str) -> None:
         _set_for_tensorflow("XLA_FLAGS", (flags + " " + flag).strip())
     # Most releases try PATH before that folder. Its bin holds nothing but the assembler.
     _put_first_on_path(os.path.join(folder, "bin"))
+
+
+def _use_ascii_temporary_folder() -> None:
+    """TensorFlow asks Windows for that folder in the ANSI page, and takes the answer for UTF-8.
+
+    Under a Chinese user name XLA then has nowhere to write, and reports that there is no ptxas.
+    """
+    # Windows looks in this order. Python prefers TEMP, so it keeps the user's own folder.
+    folder = os.environ.get("TMP") or os.environ.get("TEMP") or os.environ.get("USERPROFILE", "")
+    if _is_ascii(folder):
+        return
+    import atexit
+    import shutil
+
+    # What a user makes in Windows' own temporary folder, no other user may read.
+    for shared in (os.environ.get("SYSTEMROOT", "") + "\\Temp", os.environ.get("PROGRAMDATA", "")):
+        own = os.path.join(shared, "gpuready-" + os.urandom(8).hex())
+        try:
+            # Not by tempfile, which tries a folder that it may not write to for ever.
+            os.mkdir(own, 0o700)
+        except OSError:
+            continue
+        atexit.register(shutil.rmtree, own, ignore_errors=True)
+        os.environ["TMP"] = own
+        return
 
 
 def _read(path: str) -> str:
@@ -113,6 +142,10 @@ def _prepare(name: str, manifest: "Any", mend: "Any") -> None:
     cuda = mend.get("xla_folder") or (manifest and os.path.join(_prefix(), OWN_FOLDER, "cuda"))
     if name == "tensorflow" and cuda and os.path.isdir(cuda):
         _point_xla_at(cuda)
+    if name == "tensorflow" and sys.platform == "win32":
+        _use_ascii_temporary_folder()
+    if name == "tensorflow" and (mend.get("memory_growth") or manifest.get("plan", {}).get("memory_growth")):
+        os.environ.setdefault("TF_FORCE_GPU_ALLOW_GROWTH", "true")
     if manifest and manifest["plan"]["compiles_ptx"]:
         # The driver's default cache is too small to keep all of TensorFlow's compiled code.
         os.environ.setdefault("CUDA_CACHE_MAXSIZE", str(4 * 1024**3))

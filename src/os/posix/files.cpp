@@ -50,7 +50,7 @@ bool make_folder(const std::string& folder, Rights rights) {
   return mkdir(folder.c_str(), rights == Rights::inherited ? 0777 : 0700) == 0;
 }
 
-bool remove_entry(const std::string& path) {
+bool remove_entry(const std::string& path, Wait /*wait*/) {
   return std::remove(path.c_str()) == 0 || errno == ENOENT;
 }
 

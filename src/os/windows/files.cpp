@@ -8,6 +8,8 @@ namespace gpuready::os {
 namespace internal {
 namespace {
 
+/// In milliseconds; as long as uv waits.
+constexpr DWORD longest_wait = 10000;
 constexpr DWORD share_all = FILE_SHARE_READ | FILE_SHARE_WRITE | FILE_SHARE_DELETE;
 
 Handle open_file(const std::string& path, DWORD access, DWORD sharing, DWORD disposition) {
@@ -20,15 +22,17 @@ bool is_plain_folder(DWORD attributes) {
          (attributes & FILE_ATTRIBUTE_REPARSE_POINT) == 0;
 }
 
-/// Virus scanners and indexers hold a file for a moment after it changes.
+/// Virus scanners and indexers hold a file after it changes, a large one for seconds.
 template <class Attempt>
-bool with_patience(Attempt attempt) {
-  for (int tries = 1; !attempt(); ++tries) {
+bool with_patience(Attempt attempt, DWORD milliseconds = longest_wait) {
+  constexpr DWORD pause = 50;
+  for (DWORD waited = 0; !attempt(); waited += pause) {
     const DWORD cause = GetLastError();
-    if (tries == 10 || (cause != ERROR_SHARING_VIOLATION && cause != ERROR_ACCESS_DENIED)) {
+    if (waited >= milliseconds ||
+        (cause != ERROR_SHARING_VIOLATION && cause != ERROR_ACCESS_DENIED)) {
       return false;
     }
-    Sleep(50);
+    Sleep(pause);
   }
   return true;
 }
@@ -56,7 +60,7 @@ bool make_folder(const std::string& folder, Rights rights) {
   return CreateDirectoryW(long_path(folder).c_str(), nullptr) != 0;
 }
 
-bool remove_entry(const std::string& path) {
+bool remove_entry(const std::string& path, Wait wait) {
   const std::wstring name = long_path(path);
   const DWORD attributes = GetFileAttributesW(name.c_str());
   if (attributes == INVALID_FILE_ATTRIBUTES) {
@@ -66,7 +70,8 @@ bool remove_entry(const std::string& path) {
     SetFileAttributesW(name.c_str(), FILE_ATTRIBUTE_NORMAL);
   }
   const auto remove = (attributes & FILE_ATTRIBUTE_DIRECTORY) != 0 ? RemoveDirectoryW : DeleteFileW;
-  return with_patience([&] { return remove(name.c_str()) != 0; });
+  return with_patience([&] { return remove(name.c_str()) != 0; },
+                       wait == Wait::yes ? longest_wait : 0);
 }
 
 bool is_real_folder(const std::string& path) {

@@ -49,7 +49,8 @@ Result<std::unique_ptr<Child>> Child::start(const Command& command) {
   if (!nothing || !streams[0].open() || !streams[1].open()) return cannot_start(command);
   TRY_SET(Spawned spawned,
           spawn(command, command_line_of(command.arguments),
-                {nothing.get(), streams[0].write_end.get(), streams[1].write_end.get()}));
+                {nothing.get(), streams[0].write_end.get(), streams[1].write_end.get()},
+                Console::hidden));
   for (Pipe& stream : streams) stream.write_end.reset();
   return std::make_unique<WindowsChild>(std::move(spawned), std::move(streams));
 }

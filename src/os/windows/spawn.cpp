@@ -57,11 +57,12 @@ std::string command_line_of(const Strings& arguments) {
 }
 
 Failure cannot_start(const Command& command) {
+  if (is_policy_error(GetLastError())) return blocked_by_policy(command.arguments.front());
   return fail(say("Cannot start {}: {}", command.arguments.front(), last_error()));
 }
 
 Result<Spawned> spawn(const Command& command, const std::string& command_line,
-                      const std::array<HANDLE, 3>& streams) {
+                      const std::array<HANDLE, 3>& streams, Console console) {
   // Children inherit this: a missing DLL or a crash gives an exit code, not a dialog that waits.
   SetErrorMode(SEM_FAILCRITICALERRORS | SEM_NOGPFAULTERRORBOX | SEM_NOOPENFILEERRORBOX);
   Handle job = own(CreateJobObjectW(nullptr, nullptr));
@@ -94,8 +95,9 @@ Result<Spawned> spawn(const Command& command, const std::string& command_line,
   const std::wstring program = wide(command.arguments.front());
   const std::wstring folder = wide(command.folder);
   PROCESS_INFORMATION made{};
-  if (!CreateProcessW(program.c_str(), line.data(), nullptr, nullptr, TRUE,
-                      EXTENDED_STARTUPINFO_PRESENT | CREATE_UNICODE_ENVIRONMENT, variables.data(),
+  const DWORD flags = EXTENDED_STARTUPINFO_PRESENT | CREATE_UNICODE_ENVIRONMENT |
+                      (console == Console::hidden ? CREATE_NO_WINDOW : 0);
+  if (!CreateProcessW(program.c_str(), line.data(), nullptr, nullptr, TRUE, flags, variables.data(),
                       folder.empty() ? nullptr : folder.c_str(), &startup.StartupInfo, &made)) {
     return cannot_start(command);
   }

@@ -23,9 +23,14 @@ struct Spawned {
   Handle process;
 };
 
+/// Some programs open the console whatever their streams are, and change its modes or its code
+/// page: wsl.exe and micromamba do. With a hidden console of their own, they cannot spoil the
+/// user's.
+enum class Console { shared, hidden };
+
 /// `streams` are its input, output and error.
 Result<Spawned> spawn(const Command& command, const std::string& command_line,
-                      const std::array<HANDLE, 3>& streams);
+                      const std::array<HANDLE, 3>& streams, Console console = Console::shared);
 
 /// Quoted so that the C runtime's parser gives the arguments back unchanged.
 std::string command_line_of(const Strings& arguments);

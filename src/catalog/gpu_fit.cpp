@@ -1,10 +1,10 @@
-#include "catalog/driver_needs.hpp"
+#include "catalog/gpu_fit.hpp"
 
 #include <tuple>
 
 namespace gpuready::catalog {
 
-DriverNeed driver_need(const Catalog& catalog, const Build& build, const Version& cuda,
+DriverNeed driver_need(const Catalog& catalog, const GpuCode& code, const Version& cuda,
                        const ComputeCapability& gpu, Os os) {
   const auto in_full = [&](const Version& toolkit) {
     // For a release that the table lacks, the CUDA that the driver reports decides alone.
@@ -18,20 +18,42 @@ DriverNeed driver_need(const Catalog& catalog, const Build& build, const Version
   }
   // Since CUDA 11, a major version's first driver has run all of its minor ones.
   if (cuda[0] > catalog.toolkits.back().cuda[0]) need.cuda = Version{cuda[0], 0};
-  const auto raise_to = [&](const DriverNeed& other) {
-    if (std::tie(other.version, other.cuda) > std::tie(need.version, need.cuda)) need = other;
-  };
-  // A driver cannot compile PTX from a toolkit that is newer than itself.
-  if (!build.has_code_for(gpu)) raise_to(in_full(build.cuda));
-  if (const GpuFamily* family = catalog.family_of(gpu)) raise_to(in_full(family->first_cuda));
-  if (os == Os::wsl) raise_to({catalog.wsl.driver, catalog.wsl.cuda});
+  // Minor-version compatibility does not cover PTX: a driver compiles none that is newer than
+  // itself.
+  if (const auto compiler = code.cuda_to_compile_on(gpu)) need = stricter(need, in_full(*compiler));
+  if (const GpuFamily* family = catalog.family_of(gpu))
+    need = stricter(need, in_full(family->first_cuda));
+  if (os == Os::wsl) need = stricter(need, {catalog.wsl.driver, catalog.wsl.cuda});
   return need;
+}
+
+DriverNeed stricter(const DriverNeed& a, const DriverNeed& b) {
+  return std::tie(b.version, b.cuda) > std::tie(a.version, a.cuda) ? b : a;
 }
 
 bool meets(const Driver& driver, const DriverNeed& need) {
   // The reported CUDA decides where it can: a compatibility package raises it on an old driver.
   if (driver.cuda && *driver.cuda != need.cuda) return *driver.cuda > need.cuda;
   return !driver.version || driver_is_at_least(*driver.version, need.version);
+}
+
+bool lacks_nvml(const Catalog& catalog, const Version& tensorflow, const Driver& driver) {
+  return driver.nvml == false && catalog.needs.nvml.contains(tensorflow);
+}
+
+bool lacks_vmm(const Catalog& catalog, const Version& tensorflow, const Gpu& gpu) {
+  return gpu.vmm == false && catalog.needs.vmm.contains(tensorflow);
+}
+
+bool needs_memory_growth(const Catalog& catalog, const Version& tensorflow, const Gpu& gpu) {
+  const OtherNeeds& needs = catalog.needs;
+  return gpu.capability == needs.memory_growth_on && needs.memory_growth.contains(tensorflow);
+}
+
+bool miscompiles(const Catalog& catalog, const Version& ptxas, const Gpu& gpu) {
+  const OtherNeeds& needs = catalog.needs;
+  return gpu.capability >= needs.bad_ptxas_on && ptxas >= needs.bad_ptxas_from &&
+         ptxas < needs.bad_ptxas_before;
 }
 
 bool has_dropped(const Catalog& catalog, const Driver& driver, const Gpu& gpu) {

@@ -1,0 +1,7 @@
+#include "os/awake.hpp"
+
+namespace gpuready::os {
+
+void StayAwake::set(bool /*awake*/) {}
+
+}  // namespace gpuready::os
