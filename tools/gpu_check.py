@@ -58,7 +58,10 @@ def run_all(checks: Checks, plan: Plan, file: Path) -> int:
             save()
             if checks.seconds_left() > 0:
                 result["status"], result["saw"] = attempt(work)
-            print(f"{result['status']}  {result['check']}: {result.get('saw', '')[-1500:]}", flush=True)
+            print(
+                f"{result['status']}  {result['check']}: {result.get('saw', '')[-1500:]}",
+                flush=True,
+            )
     finally:
         save()
     statuses = [result["status"] for result in results]

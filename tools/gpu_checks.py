@@ -88,7 +88,10 @@ class Checks:
         self.record.append(entry)
         with tempfile.TemporaryFile() as out, tempfile.TemporaryFile() as err:
             try:
-                with started(command, stdout=out, stderr=err) as process, contextlib.suppress(subprocess.TimeoutExpired):
+                with (
+                    started(command, stdout=out, stderr=err) as process,
+                    contextlib.suppress(subprocess.TimeoutExpired),
+                ):
                     entry["code"] = process.wait(self.time_limit())
             finally:
                 entry["seconds"] = time.monotonic() - start
@@ -109,7 +112,9 @@ class Checks:
         return {step["id"]: step for step in proof["steps"]}
 
     def no_framework(self) -> str:
-        raise Mismatch(f"{sys.executable} has no PyTorch, JAX or TensorFlow. Name another in PYTHON.")
+        raise Mismatch(
+            f"{sys.executable} has no PyTorch, JAX or TensorFlow. Name another in PYTHON."
+        )
 
     def ladder(self, framework: str) -> str:
         steps = self.passing_steps("--native", "--framework", framework)
@@ -169,7 +174,9 @@ class Checks:
         def measure() -> str:
             gpus = self.gpuready("watch", "--once")["gpus"]
             lines = self.smi("--query-gpu=" + ",".join(fields))
-            require(gpus and len(gpus) == len(lines), f"{len(gpus)} GPUs, where nvidia-smi has {lines}")
+            require(
+                gpus and len(gpus) == len(lines), f"{len(gpus)} GPUs, where nvidia-smi has {lines}"
+            )
             for gpu, line in zip(gpus, lines, strict=True):
                 theirs = dict(zip(fields, line.split(", "), strict=True))
                 for field, key in WORDS:
@@ -177,7 +184,9 @@ class Checks:
                 for field, key, unit, slack in READINGS:
                     ours, unknown = gpu[key], not theirs[field][0].isdigit()
                     agrees = (ours is None) == unknown
-                    agrees = agrees and (unknown or abs(ours / unit - float(theirs[field])) <= slack)
+                    agrees = agrees and (
+                        unknown or abs(ours / unit - float(theirs[field])) <= slack
+                    )
                     require(agrees, f"{key}: {ours}, where nvidia-smi has {theirs[field]}")
             return f"{len(fields)} fields of {len(gpus)} GPU(s) agree"
 
@@ -195,5 +204,7 @@ class Checks:
         ours = [one for one in gpu["processes"] or [] if one["type"] == "compute"]
         require({str(one["pid"]) for one in ours} == theirs, f"{ours}, not {theirs}")
         if not ours:
-            raise Inconclusive("the job's memory is seen, but not even nvidia-smi lists its process")
+            raise Inconclusive(
+                "the job's memory is seen, but not even nvidia-smi lists its process"
+            )
         return f"the ladder passes, and watch shows {ours}"

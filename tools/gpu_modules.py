@@ -110,6 +110,6 @@ def modules_of(wheel: zipfile.ZipFile) -> collections.Counter[Module]:
     counts: collections.Counter[Module] = collections.Counter()
     for member in wheel.namelist():
         # 1.7 has a whole TensorRT in there, which is loaded only for a program that asks for it.
-        if LIBRARY.search(member) and "/contrib/tensorrt/" not in member:
+        if LIBRARY.search(member) and "/local_config_tensorrt/" not in member:
             counts.update(modules_in(wheel.read(member)))
     return counts

@@ -70,7 +70,9 @@ def main(*again: str) -> None:
     for system, version in sorted(gpu_releases(), key=lambda one: numbers(one[1]), reverse=True):
         if (system, version) in table and series_of(version) not in again:
             continue
-        wheels = [one for one in real_wheels(gpu_package(version), system) if one.version == version]
+        wheels = [
+            one for one in real_wheels(gpu_package(version), system) if one.version == version
+        ]
         table[system, version] = kinds_in(wheels[-1])
         print(system, version, table[system, version], flush=True)
         FILE.write_text(text_of(table), encoding="utf-8")

@@ -37,7 +37,9 @@ def covers(row: Row, version: str, system: str) -> bool:
 def gpu_modules_of(version: str, system: str) -> list[list[str]]:
     """The kinds of module in data/gpu_code.toml; none for a release that it lacks."""
     rows = data("gpu_code.toml")["code"]
-    return next((r["modules"] for r in rows if r["os"] == system and version in r["tensorflow"]), [])
+    return next(
+        (r["modules"] for r in rows if r["os"] == system and version in r["tensorflow"]), []
+    )
 
 
 def table(head: list[str], rows: list[list[str]]) -> str:

@@ -12,8 +12,6 @@ import zipfile
 from package_index import open_wheel, wheels
 
 
-
-
 def _member(archive: zipfile.ZipFile, suffix: str) -> str:
     names = [name for name in archive.namelist() if name.endswith(suffix)]
     return archive.read(names[0]).decode() if names else ""

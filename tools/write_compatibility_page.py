@@ -115,7 +115,9 @@ def builds(system: str) -> str:
         found = results.get(series_of(version), {}).get("rehearse", [])
         rows[-1].append(rehearsed([row for row in found if os_of(row) == system]))
     head = ["TensorFlow", "Python", "built with CUDA / cuDNN", "code for", "PTX for (CUDA)"]
-    return table([*head, "gpuready installs", *(COLUMNS[check] for check in checks), "rehearsed"], rows)
+    return table(
+        [*head, "gpuready installs", *(COLUMNS[check] for check in checks), "rehearsed"], rows
+    )
 
 
 def os_of(result: Row) -> str:

@@ -76,7 +76,9 @@ class JaxProbe(Probe):
 
     def all_reduce(self) -> Report:
         jax, count = self.jax, self.jax.local_device_count()
-        sums = jax.pmap(lambda own: jax.lax.psum(own, "gpus"), "gpus")(self.jnp.arange(1.0, count + 1))
+        sums = jax.pmap(lambda own: jax.lax.psum(own, "gpus"), "gpus")(
+            self.jnp.arange(1.0, count + 1)
+        )
         return computed(sums.tolist(), device_of(sums), replicas=count, through="psum")
 
     def trainer(self, work: Workload) -> Trainer:

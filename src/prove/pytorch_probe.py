@@ -83,7 +83,9 @@ class TorchProbe(Probe):
 
     def recurrent(self) -> Report:
         sequences, features = self.pattern(SEQUENCE_SHAPE, 7), SEQUENCE_SHAPE[2]
-        lstm = self.torch.nn.LSTM(features, UNITS, bias=False, batch_first=True).to(sequences.device)
+        lstm = self.torch.nn.LSTM(features, UNITS, bias=False, batch_first=True).to(
+            sequences.device
+        )
         lstm.weight_ih_l0.data.copy_(self.gate_weights(features, INPUT_WEIGHTS).t())
         lstm.weight_hh_l0.data.copy_(self.gate_weights(UNITS, STATE_WEIGHTS).t())
 

@@ -64,7 +64,11 @@ class EagerProbe(Probe):
 
     def has_keras_3(self) -> bool:
         release = tuple(int(part) for part in self.tf.__version__.split(".")[:2])
-        return release >= (2, 16) and os.environ.get("TF_USE_LEGACY_KERAS") not in ("1", "true", "True")
+        return release >= (2, 16) and os.environ.get("TF_USE_LEGACY_KERAS") not in (
+            "1",
+            "true",
+            "True",
+        )
 
     def keras(self) -> Any:
         backend = os.environ.get("KERAS_BACKEND")
@@ -190,9 +194,13 @@ class EagerProbe(Probe):
             return context.all_reduce(tf.distribute.ReduceOp.SUM, own)
 
         run = getattr(strategy, "run", None) or strategy.experimental_run_v2
-        sums = strategy.experimental_local_results(tf.function(lambda: run(add_up), autograph=False)())
+        sums = strategy.experimental_local_results(
+            tf.function(lambda: run(add_up), autograph=False)()
+        )
         values = [one.numpy()[0] for one in sums]
-        return computed(values, strategy.extended.worker_devices[-1], replicas=len(values), through=way)
+        return computed(
+            values, strategy.extended.worker_devices[-1], replicas=len(values), through=way
+        )
 
     def variables(self, work: Workload) -> Tuple[Any, Any, List[Any]]:
         """The data too, so that it stays on the device and is not folded into the graph."""

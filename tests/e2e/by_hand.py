@@ -31,7 +31,7 @@ class Recipe:
 RECIPES = {
     "wheel-1.15": Recipe(
         ["python=3.7"],
-        ["tensorflow-gpu==1.15.5", "protobuf<3.20"],
+        ["tensorflow-gpu==1.15.5", "protobuf<3.20", "h5py<3"],
         ["cudatoolkit=10.0", "cudnn=7.6"],
     ),
     "wheel-2.4": Recipe(
@@ -41,7 +41,7 @@ RECIPES = {
         ["python=3.10"], ["tensorflow==2.10.1", "numpy<2"], ["cudatoolkit=11.2", "cudnn=8.1"]
     ),
     "wheel-2.15": Recipe(["python=3.11"], ["tensorflow[and-cuda]==2.15.1"]),
-    "wheel-newest": Recipe(["python=3.12"], ["tensorflow[and-cuda]"]),
+    "wheel-newest": Recipe(["python=3.12"], ["tensorflow[and-cuda]", "numpy<2.6"]),
     "conda-2.6": Recipe(
         ["tensorflow-base=2.6.2=cuda112*", "tensorflow-estimator=2.6", "cudatoolkit=11.2"]
     ),

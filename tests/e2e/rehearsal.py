@@ -42,7 +42,9 @@ def make_stand_in(file, names, core):
     """A library with these functions. Those that `core` lacks report success."""
     defined = exports_of(core)
     if file.suffix == ".dll":
-        lines = (f"{one} = rehearsal.{one if one in defined else 'rehearsal_succeed'}" for one in names)
+        lines = (
+            f"{one} = rehearsal.{one if one in defined else 'rehearsal_succeed'}" for one in names
+        )
         source = file.with_suffix(".def")
         source.write_text("\n".join(["EXPORTS", *lines]))
         output_of("x86_64-w64-mingw32-gcc-posix", "-shared", source, "-o", file)
@@ -77,12 +79,20 @@ class Outcome:
 class Rehearsal:
     def __init__(self, system, environment, folder):
         self.system, self.folder = system, folder
-        self.python, prefix = system.host_path(environment["python"]), system.host_path(environment["prefix"])
+        self.python, prefix = (
+            system.host_path(environment["python"]),
+            system.host_path(environment["prefix"]),
+        )
         manifest = json.loads((prefix / ".gpuready/manifest.json").read_text(encoding="utf-8"))
         self.plan = manifest["plan"]
         folder.mkdir(parents=True)
         on_windows = system.name == "windows"
-        core = BUILD / system.name / "rehearsal" / ("rehearsal.dll" if on_windows else "librehearsal.so")
+        core = (
+            BUILD
+            / system.name
+            / "rehearsal"
+            / ("rehearsal.dll" if on_windows else "librehearsal.so")
+        )
         self.core = Path(shutil.copy(core, folder))
         self.driver = folder / ("nvcuda.dll" if on_windows else "libcuda.so.1")
         make_stand_in(self.driver, driver_functions(prefix), self.core)
@@ -112,7 +122,6 @@ class Rehearsal:
         return {
             **self.system.search_path(self.folder, *[self.folder / "nvml"] * nvml),
             "PYTHONPATH": self.system.path(self.folder),
-            
             "MOCK_GPUS": ";".join(f"Rehearsal GPU:{one}:3072" for one in gpus),
             "MOCK_CUDA": number(cuda),
             "MOCK_RUNTIME": number(self.plan["cuda"]),

@@ -18,7 +18,9 @@ def variables(system, visible, **more):
 
 def shown_to_child(system, visible, device, **more):
     child = (BUILD / system.name / "test_child", "variable", "CUDA_VISIBLE_DEVICES")
-    return system.run("run", "--device", device, "--", *child, env=variables(system, visible, **more))
+    return system.run(
+        "run", "--device", device, "--", *child, env=variables(system, visible, **more)
+    )
 
 
 @pytest.mark.parametrize(
@@ -35,7 +37,9 @@ def test_run_counts_among_the_visible_gpus(system, visible, device, shown):
     assert shown_to_child(system, visible, device).out == shown
 
 
-@pytest.mark.parametrize(("visible", "device"), [("2,3", "2"), ("-1", "0"), ("0,-1,2", "1"), ("1,7,2", "1")])
+@pytest.mark.parametrize(
+    ("visible", "device"), [("2,3", "2"), ("-1", "0"), ("0,-1,2", "1"), ("1,7,2", "1")]
+)
 @pytest.mark.parametrize("faults", ["", "nvmlInit_v2=9"])
 def test_it_never_reaches_outside_them(linux, visible, device, faults):
     run = shown_to_child(linux, visible, device, MOCK_FAULTS=faults)

@@ -97,6 +97,8 @@ def test_no_gpu_on_either_side_is_no_agreement(machine, monkeypatch):
 @pytest.mark.parametrize(("seconds", "status"), [([9, 8, 2], "PASS"), ([9, 8, 7], "FAIL")])
 def test_a_timing_is_repeated_before_it_is_judged(monkeypatch, seconds, status):
     checks = gpu_checks.Checks("gpuready", seconds=60)
-    monkeypatch.setattr(checks, "passing_steps", lambda *_: checks.record.append({"seconds": seconds.pop(0)}))
+    monkeypatch.setattr(
+        checks, "passing_steps", lambda *_: checks.record.append({"seconds": seconds.pop(0)})
+    )
     result, saw = gpu_check.attempt(checks.ladder_time)
     assert (result, seconds) == (status, []) and "9.00 s" in saw

@@ -355,7 +355,9 @@ def test_an_index_that_refuses_its_files_is_passed_over(linux_user, site):
     user.publish("tsinghua", "ustc")
     for name in ("tsinghua", "ustc"):
         page = MIRRORS[name]["index"].removeprefix("https://") + "/numpy/"
-        site.files[page] = f'<a href="../../packages/{name}/numpy-1.whl#sha256=0">numpy</a>'.encode()
+        site.files[page] = (
+            f'<a href="../../packages/{name}/numpy-1.whl#sha256=0">numpy</a>'.encode()
+        )
     refused = "/pypi/web/packages/tsinghua/numpy-1.whl"
     site.files[refused] = site.files["/pypi/packages/ustc/numpy-1.whl"] = b"wheel"
     site.faults[refused] = [403] * 9
@@ -377,4 +379,7 @@ def test_only_those_of_anacondas_channels_that_answer_are_written(linux_user, si
     own = "https://repo.anaconda.com/pkgs"
     user.write({"conda": f"default_channels:\n  - {own}/main\n  - {own}/r\n"})
     user.change("mirror", "use", "tsinghua")
-    assert re.findall(r"\S+/pkgs/\w+", user.texts()["conda"]) == [f"{ANACONDA}/pkgs/main", f"{own}/r"]
+    assert re.findall(r"\S+/pkgs/\w+", user.texts()["conda"]) == [
+        f"{ANACONDA}/pkgs/main",
+        f"{own}/r",
+    ]

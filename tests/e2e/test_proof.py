@@ -44,7 +44,12 @@ def verify(stand_in):
 def test_it_runs_with_the_users_own_settings(verify):
     run, (seen,) = verify("A:8.9:16", "--json", KERAS_BACKEND="mine")
     assert (run.code, run.json["remarks"], seen["KERAS_BACKEND"]) == (0, [], "mine")
-    changed = ("TF_FORCE_GPU_ALLOW_GROWTH", "CUDA_CACHE_MAXSIZE", "CUDA_VISIBLE_DEVICES", "CUDA_DEVICE_ORDER")
+    changed = (
+        "TF_FORCE_GPU_ALLOW_GROWTH",
+        "CUDA_CACHE_MAXSIZE",
+        "CUDA_VISIBLE_DEVICES",
+        "CUDA_DEVICE_ORDER",
+    )
     assert not set(changed) & set(seen)
     assert list(run.steps)[-2:] == ["save-load", "recurrent"]
 
@@ -58,7 +63,11 @@ def test_beside_a_running_job_it_takes_little_memory_and_says_so(verify):
 def test_every_gpu_that_is_listed_is_proven_and_then_all_together(verify):
     run, seen = verify("A:8.9:16;Small:6.1:16:3;C:8.9:16", "--json", LISTED="2")
     assert (run.code, run.json["verdict"]) == (0, "gpu"), run.out
-    assert [[gpu[:6] for gpu in one["SHOWN"].split(",")] for one in seen] == [["all"], ["GPU-02"], ["GPU-00", "GPU-02"]]
+    assert [[gpu[:6] for gpu in one["SHOWN"].split(",")] for one in seen] == [
+        ["all"],
+        ["GPU-02"],
+        ["GPU-00", "GPU-02"],
+    ]
     assert [step["gpu"] for step in run.json["steps"] if step["id"] == "recurrent"] == [0, 2]
     assert run.steps["all-reduce"]["status"] == "pass"
 

@@ -20,7 +20,9 @@ LONGEST_MIRROR = max(MIRRORS, key=lambda name: len(MIRRORS[name]["channel"]))
 def compile_program(path, code):
     path.parent.mkdir(parents=True, exist_ok=True)
     command = ["x86_64-w64-mingw32-gcc-posix", "-o", path, "-xc", "-"]
-    subprocess.run(command, input="#include <windows.h>\n#include <stdio.h>\n" + code, text=True, check=True)
+    subprocess.run(
+        command, input="#include <windows.h>\n#include <stdio.h>\n" + code, text=True, check=True
+    )
     return path
 
 
@@ -49,13 +51,18 @@ def serve_python(server, mirror, version, scratch):
 )
 def test_no_path_of_an_install_passes_windows_limit(server, tmp_path, mirror, version, whole):
     drive, home = WINE_PREFIX / "drive_c", "Users/twenty_characters_20/AppData/Local/gpuready"
-    variables = {"GPUREADY_HOME": "C:/" + home, "CONDA_CHANNELS": serve_python(server, mirror, version, tmp_path / "solver")}
+    variables = {
+        "GPUREADY_HOME": "C:/" + home,
+        "CONDA_CHANNELS": serve_python(server, mirror, version, tmp_path / "solver"),
+    }
     if not whole:
         # With an index that has nothing, the run ends once Python is in.
         variables["PIP_INDEX_URL"] = server.url
     user = drive / "users/twenty_characters_20"
     try:
-        run = Wine(tmp_path).setup("--tensorflow", "2.10", "--python-version", version, env=variables)
+        run = Wine(tmp_path).setup(
+            "--tensorflow", "2.10", "--python-version", version, env=variables
+        )
         if whole:
             assert_trained_on_cpu(run)
         paths = ["C:/" + str(path.relative_to(drive)) for path in user.rglob("*")]
@@ -66,7 +73,9 @@ def test_no_path_of_an_install_passes_windows_limit(server, tmp_path, mirror, ve
 
 
 def stand_in_micromamba(tmp_path, code):
-    compile_program(tmp_path / "tools/micromamba.exe", "int main(int count, char** words) {" + code + "}")
+    compile_program(
+        tmp_path / "tools/micromamba.exe", "int main(int count, char** words) {" + code + "}"
+    )
     wine = Wine(tmp_path / "home")
     return wine, {"WINEPATH": wine.path(tmp_path / "tools"), "NOTES": wine.path(tmp_path / "notes")}
 
@@ -80,7 +89,12 @@ def test_an_installer_cannot_reach_the_users_console(tmp_path):
         return count > 2;""",
     )
     command = f"wine {wine.program} setup --yes --tensorflow 2.10"
-    subprocess.run(["script", "-qc", command, "/dev/null"], env=wine.variables() | variables, stdin=subprocess.DEVNULL, capture_output=True)
+    subprocess.run(
+        ["script", "-qc", command, "/dev/null"],
+        env=wine.variables() | variables,
+        stdin=subprocess.DEVNULL,
+        capture_output=True,
+    )
     assert set((tmp_path / "notes").read_text().split()) == {"1"}
 
 
@@ -142,12 +156,15 @@ def launcher_for(python, path):
         PROCESS_INFORMATION made;
         if (!CreateProcessA({target}, GetCommandLineA(), 0, 0, TRUE, 0, 0, 0, &start, &made)) return 1;
         return WaitForSingleObject(made.hProcess, INFINITE); }}""".replace(
-            "GetCommandLineA()", f'strcat(strcpy(malloc(9999), {target}), strchr(GetCommandLineA(), 32))'
+            "GetCommandLineA()",
+            f"strcat(strcpy(malloc(9999), {target}), strchr(GetCommandLineA(), 32))",
         ),
     )
 
 
-@pytest.mark.parametrize("place", ["scoop/shims/python.exe", ".local/bin/python3.12.exe", "WindowsApps/python.exe"])
+@pytest.mark.parametrize(
+    "place", ["scoop/shims/python.exe", ".local/bin/python3.12.exe", "WindowsApps/python.exe"]
+)
 def test_a_launcher_stands_for_the_python_that_it_starts(wine, store, tmp_path, place):
     launcher = launcher_for(windows_python(store) / "python.exe", tmp_path / place)
     run = wine.run("doctor", "--json", "--verbose", "--python", launcher)
@@ -169,13 +186,24 @@ def test_an_environment_is_removed_while_another_runs_its_files(tmp_path):
     manifest |= {"name": "b", "entries": ["python.exe"], "cache": wine.path(tmp_path / "cache")}
     for file, content in (
         (prefix / ".gpuready/manifest.json", manifest),
-        (wine.home / "names/b.json", {**json.loads((BUILD.parent / "tests/stored/name-1.json").read_text()), "folder": wine.path(prefix)}),
+        (
+            wine.home / "names/b.json",
+            {
+                **json.loads((BUILD.parent / "tests/stored/name-1.json").read_text()),
+                "folder": wine.path(prefix),
+            },
+        ),
     ):
         file.parent.mkdir(parents=True)
         file.write_text(json.dumps(content))
     running = shutil.copy(CHILD, tmp_path / "a.exe")
     os.link(running, prefix / "python.exe")
-    with subprocess.Popen([*wine.launcher, running, "copy"], env=wine.variables(), stdin=subprocess.PIPE, stdout=subprocess.PIPE) as other:
+    with subprocess.Popen(
+        [*wine.launcher, running, "copy"],
+        env=wine.variables(),
+        stdin=subprocess.PIPE,
+        stdout=subprocess.PIPE,
+    ) as other:
         other.stdin.write(b"x" * 8192)
         other.stdin.flush()
         other.stdout.read(1)
@@ -187,7 +215,9 @@ def test_inside_wsl_the_free_disk_is_that_of_the_windows_drive(tmp_path):
     unshare = ["unshare", "--map-root-user", "--mount"]
     if subprocess.run([*unshare, "true"]).returncode != 0:
         pytest.skip("this user may not make a mount namespace")
-    keys = "HKEY_1\r\n    BasePath    REG_SZ    C:\\a\r\n    DistributionName    REG_SZ    Debian\r\n"
+    keys = (
+        "HKEY_1\r\n    BasePath    REG_SZ    C:\\a\r\n    DistributionName    REG_SZ    Debian\r\n"
+    )
     keys += "HKEY_2\r\n    DistributionName    REG_SZ    Ubuntu\r\n    BasePath    REG_SZ    \\\\?\\D:\\b\r\n"
     files = {
         "keys": keys,
@@ -200,8 +230,13 @@ def test_inside_wsl_the_free_disk_is_that_of_the_windows_drive(tmp_path):
         (tmp_path / name).chmod(0o755)
     (tmp_path / "d").mkdir()
     linux = Linux(tmp_path / "home")
-    script = 'mount --bind release /proc/sys/kernel/osrelease && mount -t tmpfs -o size=50m d d && "$@"'
-    variables = linux.variables() | {"WSL_DISTRO_NAME": "Ubuntu", "PATH": f"{tmp_path}:{os.environ['PATH']}"}
+    script = (
+        'mount --bind release /proc/sys/kernel/osrelease && mount -t tmpfs -o size=50m d d && "$@"'
+    )
+    variables = linux.variables() | {
+        "WSL_DISTRO_NAME": "Ubuntu",
+        "PATH": f"{tmp_path}:{os.environ['PATH']}",
+    }
     command = [*unshare, "sh", "-c", script, "sh", linux.program, "setup", "--yes", "--json"]
     done = subprocess.run(command, env=variables, cwd=tmp_path, capture_output=True, text=True)
     message = Run(done.returncode, done.stdout, done.stderr).json["error"]["message"]
@@ -213,5 +248,13 @@ def test_the_source_compiles_with_the_newest_fmt(store):
     """MSYS2, which builds the program on real Windows, has that one."""
     by_hand.conda(store, store / "fmt", ["fmt>=11"])
     source = BUILD.parent / "src"
-    command = ["g++", "-std=c++20", "-fsyntax-only", "-isystem", store / "fmt/include", "-I", source]
+    command = [
+        "g++",
+        "-std=c++20",
+        "-fsyntax-only",
+        "-isystem",
+        store / "fmt/include",
+        "-I",
+        source,
+    ]
     subprocess.run([*command, source / "base/text.cpp"], check=True)

@@ -101,9 +101,10 @@ def test_every_file_carries_the_licences(dist, tmp_path):
             names = call("tar", "-tf", file)
         else:
             names = "\n".join(zipfile.ZipFile(file).namelist())
-        more = {"mingw-w64", "ucrt", "vc14_runtime", "wsl"} if "win" in file.name else {"liblzma"}
+        more = {"mingw-w64", "wsl"} if "win" in file.name else {"liblzma"}
         assert set(re.findall(r"/licenses/([^/\n]+)/.", names)) == everywhere | more
         assert re.search(r"(_64|info/licenses)/LICENSE$", names, re.M)
+        assert ".dll" not in names
 
 
 @pytest.mark.full

@@ -30,7 +30,9 @@ def publish_wheels(site, folder):
                 archive.writestr(f"{name}/large", NOISE)
         content = site.files[f"/files/{wheel.name}"] = wheel.read_bytes()
         link = f"../../files/{wheel.name}#sha256={hashlib.sha256(content).hexdigest()}"
-        site.files[f"/simple/{name.replace('_', '-')}/"] = f'<a href="{link}">{wheel.name}</a>'.encode()
+        site.files[f"/simple/{name.replace('_', '-')}/"] = (
+            f'<a href="{link}">{wheel.name}</a>'.encode()
+        )
     return {"UV_DEFAULT_INDEX": site.url + "/simple"}
 
 
@@ -38,13 +40,18 @@ def publish_channel(site, system, padding=0):
     subdir, records = "win-64" if system.name == "windows" else "linux-64", {}
     for name, version, content in (("python", "3.10.0", NOISE), ("pip", "1", b"")):
         record = {"name": name, "version": version, "build": "0", "build_number": 0, "depends": []}
-        files = {"info/index.json": json.dumps(record).encode(), "info/files": name.encode() + b".txt"}
+        files = {
+            "info/index.json": json.dumps(record).encode(),
+            "info/files": name.encode() + b".txt",
+        }
         file = f"{name}-{version}-0.tar.bz2"
         package = conda_package(file, {**files, name + ".txt": content})
         site.files[f"/conda-forge/{subdir}/{file}"] = package
         digest = hashlib.sha256(package).hexdigest()
         records[file] = {**record, "subdir": subdir, "sha256": digest, "size": len(package)}
-    site.files[f"/conda-forge/{subdir}/repodata.json"] = json.dumps({"packages": records}).encode() + b" " * padding
+    site.files[f"/conda-forge/{subdir}/repodata.json"] = (
+        json.dumps({"packages": records}).encode() + b" " * padding
+    )
     site.files["/conda-forge/noarch/repodata.json"] = b'{"packages": {}}'
     return {"CONDA_CHANNELS": site.url + "/conda-forge"}
 
@@ -53,7 +60,9 @@ def assert_second_run_goes_on(system, site, variables, result):
     variables |= {"GPUREADY_TIMEOUT": "2"}
     site.dies_after = SIZE // 2
     first = system.setup(*SETUP, env=variables)
-    assert first.code == 1 and "what has come so far is kept" in first.json["error"]["hint"], first.out
+    assert first.code == 1 and "what has come so far is kept" in first.json["error"]["hint"], (
+        first.out
+    )
 
     site.dies_after = None
     system.setup(*SETUP, env=variables)
@@ -65,7 +74,10 @@ def test_a_large_wheel_arrives_and_none_of_it_comes_twice(fresh, site, tmp_path)
     variables = publish_wheels(site, tmp_path)
     assert_second_run_goes_on(fresh, site, variables, "envs/slow/**/tensorflow_cpu/large")
     fresh.setup("second", *SETUP[1:], env=variables)
-    assert list(fresh.home.glob("envs/second/**/tensorflow_cpu/large")) and site.bytes_of_large < SIZE * 1.1
+    assert (
+        list(fresh.home.glob("envs/second/**/tensorflow_cpu/large"))
+        and site.bytes_of_large < SIZE * 1.1
+    )
 
 
 def test_so_does_a_conda_package(fresh, site):

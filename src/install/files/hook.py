@@ -144,7 +144,9 @@ def _prepare(name: str, manifest: "Any", mend: "Any") -> None:
         _point_xla_at(cuda)
     if name == "tensorflow" and sys.platform == "win32":
         _use_ascii_temporary_folder()
-    if name == "tensorflow" and (mend.get("memory_growth") or manifest.get("plan", {}).get("memory_growth")):
+    if name == "tensorflow" and (
+        mend.get("memory_growth") or manifest.get("plan", {}).get("memory_growth")
+    ):
         os.environ.setdefault("TF_FORCE_GPU_ALLOW_GROWTH", "true")
     if manifest and manifest["plan"]["compiles_ptx"]:
         # The driver's default cache is too small to keep all of TensorFlow's compiled code.
