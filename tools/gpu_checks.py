@@ -195,8 +195,9 @@ class Checks:
     def beside_a_job(self) -> str:
         command = (self.program, "run", "--device", "0", "--", sys.executable, "-c", HOLD_MEMORY)
         with started(command, stdin=subprocess.PIPE, stdout=subprocess.PIPE) as job:
-            is_ready = select.select([job.stdout], [], [], self.time_limit())[0]
-            require(is_ready and job.stdout and job.stdout.read(1), "the job did not start")
+            said = job.stdout
+            if not (said and select.select([said], [], [], self.time_limit())[0] and said.read(1)):
+                raise Mismatch("the job did not start")
             seen = self.passing_steps("--native", "--device", "0")["driver"]["readings"]["gpus"][0]
             gpu = self.gpuready("watch", "--once", "--device", "0")["gpus"][0]
             theirs = set(self.smi(f"--id={gpu['uuid']}", "--query-compute-apps=pid"))

@@ -20,8 +20,8 @@ METHOD = """\
 and so a driver for the CUDA in brackets; PTX for 9.0a compiles for 9.0 alone.
 
 "Rehearsed" gives the compute capabilities on which the plan was [rehearsed](testing.md#rehearsals),
-each with the oldest CUDA that its driver may run. TensorFlow's modules loaded there and XLA compiled.
-No kernel ran, so it says nothing of the numbers.
+each with the oldest CUDA that its driver may run. TensorFlow's modules loaded there and XLA
+compiled. No kernel ran, so it says nothing of the numbers.
 
 `scripts/check-releases` fills the columns before that one, and keeps every result in
 [release-checks.json](release-checks.json). None of its checks uses a GPU.

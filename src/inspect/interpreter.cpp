@@ -72,7 +72,7 @@ std::optional<Version> version_of(const std::string& program, const std::string&
 PythonKind kind_of_base(const std::string& base) {
   const std::string path = replace_all(lower(base), "\\", "/");
   if (os::is_folder(os::join_path(base, "conda-meta"))) return PythonKind::conda;
-  if (contains(path, "/windowsapps/")) return PythonKind::store;
+  if (contains(path + '/', "/windowsapps/")) return PythonKind::store;
   if (contains(path, "pyenv") && contains(path, "/versions/")) return PythonKind::pyenv;
   return contains(path, "/uv/python/") ? PythonKind::uv : PythonKind::system;
 }

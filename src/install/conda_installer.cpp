@@ -77,6 +77,18 @@ Result<std::string> solve_from_copy(Workshop& workshop, const std::string& micro
   return replace_all(workshop.last().output, file_url(copy.path()), channel);
 }
 
+/// Under --json, micromamba's last lines are the end of a JSON object, and its errors lie inside.
+Error with_logged_errors(Error error, const std::string& output) {
+  const Value json = parse_json(output).value_or(Value());
+  Strings errors;
+  for (const Value& entry : json["log_history"].items()) {
+    if (has(words("error", "critical"), entry["level"].text()))
+      errors.push_back(entry["message"].text());
+  }
+  if (!errors.empty()) error.output = last_lines(join(errors, "\n"), 12);
+  return error;
+}
+
 std::string folder_of(const std::string& url) { return url.substr(0, url.rfind('/')); }
 
 /// Puts the package's real address into conda's record of it, for `conda list` and later installs.
@@ -101,11 +113,11 @@ Result<Value> conda_solve(Workshop& workshop, const std::string& micromamba,
   append(arguments, {"--dry-run", "--json", "--platform", subdir});
   const Result<> solved = run_on_channels(workshop, micromamba, prefix, arguments);
   std::string output = workshop.last().output;
-  // curl's errors for a transfer that was cut short.
-  if (!solved && has_printed(workshop, {"error (18)", "error (56)", "error (92)"})) {
+  // A list that never arrives whole is taken for an empty one, and these are the only sign.
+  if (!solved && has_printed(workshop, {"Retrying in", "error (18)", "error (56)", "error (92)"})) {
     TRY_SET(output, solve_from_copy(workshop, micromamba, prefix, arguments, subdir));
-  } else {
-    TRY(solved);
+  } else if (!solved) {
+    return fail(with_logged_errors(solved.error(), output));
   }
   Value actions = parse_json(output).value_or(Value())["actions"];
   if (actions["LINK"].items().empty())

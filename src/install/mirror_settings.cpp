@@ -50,7 +50,7 @@ class CondaMove {
     TRY(file.change("channels", [&](const Item& item) { return channel(item.value); }));
     TRY(file.change("default_channels", [&](const Item& item) {
       const auto rest = under(item.value, &CondaSite::pkgs);
-      return !rest ? item.value : to_.pkgs.empty() ? "" : to_.address_of(*rest);
+      return !rest ? item.value : has(to_.served, "main") ? to_.address_of(*rest) : "";
     }));
     for (const char* key : {"custom_channels", "channel_alias"}) {
       TRY(file.change(key, [&](const Item& item) {

@@ -1,4 +1,4 @@
-"""scripts/gpu-check over the mock driver, so that a real GPU's time is not lost to a fault in it."""
+"""scripts/gpu-check over the mock driver, so that no fault in it wastes a real GPU."""
 
 import json
 import os

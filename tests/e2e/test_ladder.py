@@ -162,7 +162,7 @@ def test_each_gpu_is_checked_under_the_number_that_watch_gives_it(fresh):
 
     every = [(0, "First"), (1, "Second"), (2, "Third")]
     assert seen(MOCK_FAULTS="cuLaunchKernel=crash@1") == (every, [(1, "kernel")])
-    assert seen("--device", "2", CUDA_VISIBLE_DEVICES="-1") == (every[2:], [])
+    assert seen("--device", "2") == (every[2:], [])
     # The user's own variable counts in CUDA's order.
     assert seen(CUDA_VISIBLE_DEVICES="0") == (every[2:], [])
     absent = climb(fresh, "--json", "--device", "3", **THREE_GPUS)

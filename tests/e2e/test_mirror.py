@@ -165,15 +165,17 @@ def test_a_wrong_mirror_is_bad_usage(linux_user, wrong):
         assert "cret" not in run.out + run.err
 
 
-def test_use_adds_only_its_lines_and_reset_and_undo_take_them_away(user):
+def test_use_adds_only_its_lines_and_reset_and_undo_take_them_away(user, site):
     samples = {tool: text.replace("我的设置", "mine") for tool, text in SAMPLES.items()}
     user.write(samples)
+    for name in ("main", "msys2"):
+        site.publish(None, f"{ANACONDA.removeprefix('https://')}/pkgs/{name}")
     refused = user.run("mirror", "use", "tsinghua")
     assert refused.code == 2 and INDEX in refused.out and user.texts() == samples
 
     used = user.change("mirror", "use", "tsinghua")
     assert used["in_use"] == {"pip": INDEX, "uv": INDEX, "conda": CHANNEL}
-    pkgs = "".join(f"  - {ANACONDA}/pkgs/{name}\n" for name in ("main", "r", "msys2"))
+    pkgs = "".join(f"  - {ANACONDA}/pkgs/{name}\n" for name in ("main", "msys2"))
     edited = {
         "pip": samples["pip"].replace("[global]\n", f"[global]\nindex-url = {INDEX}\n"),
         "uv": samples["uv"] + f'[[index]]\nurl = "{INDEX}"\ndefault = true\n',

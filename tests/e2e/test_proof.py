@@ -16,7 +16,8 @@ class Probe:
         return {"gpus": ["GPU"] * (int(os.environ["LISTED"]) if shown == "all" else 1)}
     def __getattr__(self, step):
         is_wrong = step == "recurrent" and shown.startswith(os.environ.get("WRONG_ON", "none"))
-        return lambda: {"values": [0] if is_wrong else NUMBERS[step], "device": "gpu", "replicas": 2}
+        values = [0] if is_wrong else NUMBERS[step]
+        return lambda: {"values": values, "device": "gpu", "replicas": 2}
 def make_probe(*_):
     return Probe()
 sys.modules["tensorflow_probe"] = sys.modules[__name__]
@@ -36,6 +37,7 @@ def verify(stand_in):
         s.variables |= {"MOCK_GPUS": gpus, "NOTES": s.system.path(notes), "MOCK_LOAD": "0:0"}
         s.variables |= {"LISTED": str(gpus.count(";") + 1), **more}
         done = s.run("verify", "--python", s.python, *arguments)
+        assert notes.read_text(), done.out + done.err
         return done, [json.loads(line) for line in notes.read_text().splitlines()]
 
     return run

@@ -137,7 +137,8 @@ import tensorflow
 path = ctypes.create_string_buffer(300)
 ctypes.windll.kernel32.GetTempPathA(300, path)
 open(path.value.decode("ascii") + "kernel.ptx", "w").close()
-assert tempfile.gettempdir() == os.environ["TEMP"] and os.environ["TF_FORCE_GPU_ALLOW_GROWTH"] == "true"
+assert tempfile.gettempdir() == os.environ["TEMP"]
+assert os.environ["TF_FORCE_GPU_ALLOW_GROWTH"] == "true"
 print(path.value.decode().rstrip("\\\\").split("\\\\")[-1])
 """
     run = s.system.python(s.system.path(s.python), code)
@@ -154,11 +155,9 @@ def launcher_for(python, path):
         if (!install || strcmp(install, "false")) return 9;
         STARTUPINFOA start = {{sizeof start}};
         PROCESS_INFORMATION made;
-        if (!CreateProcessA({target}, GetCommandLineA(), 0, 0, TRUE, 0, 0, 0, &start, &made)) return 1;
-        return WaitForSingleObject(made.hProcess, INFINITE); }}""".replace(
-            "GetCommandLineA()",
-            f"strcat(strcpy(malloc(9999), {target}), strchr(GetCommandLineA(), 32))",
-        ),
+        char* line = strcat(strcpy(malloc(9999), {target}), strchr(GetCommandLineA(), 32));
+        if (!CreateProcessA({target}, line, 0, 0, TRUE, 0, 0, 0, &start, &made)) return 1;
+        return WaitForSingleObject(made.hProcess, INFINITE); }}""",
     )
 
 
@@ -218,7 +217,8 @@ def test_inside_wsl_the_free_disk_is_that_of_the_windows_drive(tmp_path):
     keys = (
         "HKEY_1\r\n    BasePath    REG_SZ    C:\\a\r\n    DistributionName    REG_SZ    Debian\r\n"
     )
-    keys += "HKEY_2\r\n    DistributionName    REG_SZ    Ubuntu\r\n    BasePath    REG_SZ    \\\\?\\D:\\b\r\n"
+    keys += "HKEY_2\r\n    DistributionName    REG_SZ    Ubuntu\r\n"
+    keys += "    BasePath    REG_SZ    \\\\?\\D:\\b\r\n"
     files = {
         "keys": keys,
         "release": "5.15.167.4-microsoft-standard-WSL2",

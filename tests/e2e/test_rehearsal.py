@@ -18,13 +18,17 @@ pytestmark = pytest.mark.full
 GPUS = ("5.2", "6.1", "7.0", "7.5", "8.0", "8.9", "9.0", "10.0", "12.0")
 FIRST_CUDA = {row["capability"]: row["first_cuda"] for row in data("gpus.toml")["family"]}
 TOOLKITS = [row for row in data("cuda.toml")["toolkits"] if numbers(row["cuda"]) >= (11,)]
-# Every plan that some GPU of these gets by default. A test below keeps the list whole.
-DEFAULTS = [("linux", one) for one in ("2.22", "2.18", "2.16", "2.14")] + [("windows", "2.10")]
+# Every plan that some GPU of these gets by default, on route wheels.
+# A test below keeps the list whole.
+DEFAULTS = [("linux", one) for one in ("2.22", "2.18", "2.16", "2.14", "2.12")]
+DEFAULTS += [("windows", "2.10")]
 
 
 def plan_for(os, gpu, cuda, *wishes):
     """Under the newest driver of the branch for that CUDA."""
     driver = next(row[os] for row in TOOLKITS if row["cuda"] == cuda).split(".")[0]
+    # On Windows the branch for CUDA 11.0 went on from 451 to 452.
+    driver = driver.replace("451", "452")
     machine = ("--os", os, "--for", gpu, "--driver", driver)
     return Linux("/nonexistent").run("plan", "--json", *machine, *wishes).json["plan"]
 
@@ -37,7 +41,7 @@ def oldest_offers():
         for gpu in GPUS:
             for cuda in (row["cuda"] for row in TOOLKITS):
                 plan = plan_for(os, gpu, cuda)
-                if plan and plan["route"] != "wsl":
+                if plan and plan["route"] == "wheels":
                     series = series_of(plan["framework"]["version"])
                     offers.setdefault((os, series), {}).setdefault(gpu, cuda)
     return offers

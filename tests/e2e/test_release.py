@@ -64,18 +64,23 @@ def bind_to_old_glibc(program):
 
 
 def assert_sets_up(shared, program, tmp_path, bundled=None):
-    """With `bundled`, the folder of its installers, it can neither find nor fetch any others."""
+    """With `bundled`, the folder of its installers, it can find no others."""
     system = type(shared)(shared.home)
     system.program = program
     assert system.run("--version").out.strip() == f"gpuready {VERSION}"
     variables = system.without_installers(tmp_path / "path") if bundled else {}
+    carried = ["uv", "micromamba"]
+    if bundled and system.name == "windows":
+        # setup fetches it from conda-forge, with Microsoft's runtime.
+        carried.remove("micromamba")
+        variables["GPUREADY_GITHUB_URL"] = "http://127.0.0.1:9"
     words = ["released", "--yes", "--json", "--tensorflow", "2.10"]
     run = system.run("setup", *words, env=variables, cwd=tmp_path)
     assert_trained_on_cpu(run)
     (log,) = system.host_path(run.json["environment"]["prefix"]).glob(".gpuready/*.log")
     commands = log.read_text()
     system.run("remove", "released", "--yes")
-    for tool in ("micromamba", "uv") if bundled else ():
+    for tool in carried if bundled else ():
         assert f"> {system.path(bundled / tool)}" in commands
 
 
@@ -94,14 +99,14 @@ def test_the_checksums_cover_the_release(dist):
 
 @pytest.mark.full
 def test_every_file_carries_the_licences(dist, tmp_path):
-    everywhere = {"CLI11", "expected", "fmt", "gcc-runtime", "micromamba", "nlohmann-json"}
+    everywhere = {"CLI11", "expected", "fmt", "gcc-runtime", "nlohmann-json"}
     everywhere |= {"pci.ids", "tomlplusplus", "uv", "zlib"}
     for file in dist.glob("gpuready-*"):
         if file.suffix == ".gz":
             names = call("tar", "-tf", file)
         else:
             names = "\n".join(zipfile.ZipFile(file).namelist())
-        more = {"mingw-w64", "wsl"} if "win" in file.name else {"liblzma"}
+        more = {"mingw-w64", "wsl"} if "win" in file.name else {"liblzma", "micromamba"}
         assert set(re.findall(r"/licenses/([^/\n]+)/.", names)) == everywhere | more
         assert re.search(r"(_64|info/licenses)/LICENSE$", names, re.M)
         assert ".dll" not in names

@@ -278,7 +278,7 @@ def test_verify_goes_on_after_a_step_that_crashes(system, made, tmp_path):
     )
     run = system.run("verify", "main", "--json", env={"PYTHONPATH": str(tmp_path)})
     statuses = " ".join(step["status"] for step in run.json["steps"][6:])
-    assert statuses == "pass pass fail pass pass pass"
+    assert statuses == "pass pass fail pass pass pass pass pass"
     assert "SIGABRT" in run.json["findings"][0]["message"]
 
 

@@ -38,6 +38,8 @@ def test_a_lock_and_a_bundle_give_their_plans(tmp_path):
     plan = system.run("plan", "--json", "--lock", STORED / "lock-1.json").json["plan"]
     # A lock leaves no choice of Python.
     locked = sample("lock-1", system, tmp_path)["plan"] | {"other_pythons": []}
+    # The disk that it takes is today's estimate.
+    assert locked.pop("disk_bytes") <= plan["disk_bytes"]
     assert locked.items() <= plan.items()
 
     contents = sample("bundle-1", system, tmp_path)

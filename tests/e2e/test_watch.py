@@ -28,7 +28,7 @@ def test_a_sample_has_every_reading_and_what_is_unsupported_is_unknown(system):
     assert first == {
         "index": 0,
         "name": "NVIDIA GeForce RTX 4090",
-        "uuid": "GPU-00000000-0000-0000-0000-000000000000",
+        "uuid": "GPU-00abcdef-0102-0304-0506-0708090a0b0c",
         "bus_id": "00000000:01:00.0",
         "error": None,
         "utilisation_percent": 60,
