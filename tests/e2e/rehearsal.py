@@ -29,7 +29,7 @@ def exports_of(library):
         table = output_of("x86_64-w64-mingw32-objdump", "-p", library)
         return set(re.findall(r"^\t\[ *\d+\] (_*(?:cu|nccl)\w+)$", table, re.M))
     table = output_of("nm", "--dynamic", "--defined-only", library)
-    return set(re.findall(r"  [TW] (_*(?:cu|nccl)\w+)", table))
+    return set(re.findall(r" [TW] (_*(?:cu|nccl)\w+)", table))
 
 
 def driver_functions(prefix):

@@ -20,7 +20,7 @@ FIRST_CUDA = {row["capability"]: row["first_cuda"] for row in data("gpus.toml")[
 TOOLKITS = [row for row in data("cuda.toml")["toolkits"] if numbers(row["cuda"]) >= (11,)]
 # Every plan that some GPU of these gets by default, on route wheels.
 # A test below keeps the list whole.
-DEFAULTS = [("linux", one) for one in ("2.22", "2.18", "2.16", "2.14", "2.12")]
+DEFAULTS = [("linux", one) for one in ("2.22", "2.18", "2.16", "2.14")]
 DEFAULTS += [("windows", "2.10")]
 
 
