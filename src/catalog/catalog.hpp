@@ -47,6 +47,12 @@ struct Build {
   Version cudnn;
 
   std::optional<ComputeCapability> fails_from;
+  std::vector<ComputeCapability> fails_on = {};
+
+  /// Whether it is known to fail on that GPU, though its code loads there.
+  bool fails_with(const ComputeCapability& gpu) const {
+    return (fails_from && gpu >= *fails_from) || has(fails_on, gpu);
+  }
 };
 
 /// What some releases need beyond code for the GPU and a driver for their CUDA.

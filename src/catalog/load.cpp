@@ -55,7 +55,8 @@ void read_tensorflow(const Value& file, Catalog& catalog) {
   catalog.overhead_disk = bytes(file["overhead"]["disk"]);
   for (const Value& row : file["build"].items()) {
     catalog.builds.push_back({range(row["tensorflow"]), systems(row), version(row["cuda"]),
-                              version(row["cudnn"]), row["fails_from"].version()});
+                              version(row["cudnn"]), row["fails_from"].version(),
+                              row["fails_on"].versions()});
   }
   const Value& needs = file["needs"];
   catalog.needs = {.nvml = range(needs["nvml"]),

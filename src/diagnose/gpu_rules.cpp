@@ -24,11 +24,10 @@ catalog::GpuCode code_of(const Case& c) {
   return {{{build.code, build.ptx, {}, build.cuda.value_or(Version())}}};
 }
 
-/// The compute capability from which the build is known to fail in spite of its PTX.
-std::optional<ComputeCapability> fails_from(const Case& c) {
+bool is_known_to_fail(const Case& c, const ComputeCapability& gpu) {
   const catalog::Build* known =
       c.is_tensorflow() ? c.catalog.build_of(c.build->version, c.os) : nullptr;
-  return known != nullptr ? known->fails_from : std::nullopt;
+  return known != nullptr && known->fails_with(gpu);
 }
 
 /// TensorFlow ignores a GPU below all of its capabilities, among which it always counts 3.5.
@@ -66,9 +65,9 @@ bool check_capability(Case& c, const catalog::GpuCode& code, const Gpu& gpu, con
   if (range.too_new(capability) && cuda <= c.catalog.toolkits.back().cuda)
     return rule_out("gpu-too-new", Stops::computing,
                     say("the libraries of CUDA {} support {} at most", cuda, range.highest));
-  if (const auto failing = fails_from(c); !has_code && failing && capability >= *failing)
+  if (!has_code && is_known_to_fail(c, capability))
     return rule_out("gpu-too-new", Stops::computing,
-                    say("{} is known to fail from {} on", c.framework(), *failing));
+                    say("{} is known to fail on that", c.framework()));
   if (!has_code && is_main) {
     c.mention("ptx-compiled", Link::gpu,
               say("{} has no ready code for the {}, so the driver compiles it on first use.",

@@ -16,7 +16,7 @@ Message note_on_driver(const ComputeCapability& gpu, Os os) {
     const catalog::Build* build = catalog.build_of(wheel.version, os);
     if (build == nullptr || newest_under.size() == most_listed) continue;
     const catalog::GpuCode& code = *catalog.code_of(wheel.version, os);
-    if (!code.runs_on(gpu) || (build->fails_from && gpu >= *build->fails_from) ||
+    if (!code.runs_on(gpu) || build->fails_with(gpu) ||
         catalog.toolkit(build->cuda)->gpus.too_new(gpu))
       continue;
     if (newest_under.empty() && !code.cuda_to_compile_on(gpu)) return {};

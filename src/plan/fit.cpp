@@ -41,7 +41,7 @@ std::optional<Obstacle> against_build(const Gpu& gpu, const Wheel& wheel,
     return Obstacle{Stage::gpu, say("The compute capability of the {} is not known.", gpu.name)};
   }
   const ComputeCapability& capability = *gpu.capability;
-  if (build.fails_from && capability >= *build.fails_from) {
+  if (build.fails_with(capability)) {
     return Obstacle{Stage::gpu,
                     say("TensorFlow {} is too old for the {}: it lists this GPU, and then fails "
                         "to compute on it.",

@@ -20,7 +20,7 @@ FIRST_CUDA = {row["capability"]: row["first_cuda"] for row in data("gpus.toml")[
 TOOLKITS = [row for row in data("cuda.toml")["toolkits"] if numbers(row["cuda"]) >= (11,)]
 # Every plan that some GPU of these gets by default, on route wheels.
 # A test below keeps the list whole.
-DEFAULTS = [("linux", one) for one in ("2.22", "2.18", "2.16", "2.14")]
+DEFAULTS = [("linux", one) for one in ("2.22", "2.21", "2.18", "2.16", "2.14")]
 DEFAULTS += [("windows", "2.10")]
 
 
@@ -84,9 +84,12 @@ def test_it_runs_on_its_oldest_driver_and_on_no_older(request, tmp_path, os, ser
             assert plan_for(os, gpu, cuda)["pins"] == stage.plan["pins"]
             stage.run([gpu], cuda).assert_ran()
             assert_one_driver_older_is_refused(stage, os, series, gpu, cuda)
-        if os == "linux":
+        # Older builds have NCCL inside them, where no stand-in can take its place.
+        if (os, series) == DEFAULTS[0]:
             two = stage.run([gpu, gpu], cuda, ["all-reduce"]).reports["all-reduce"]
             assert (two.get("error"), two.get("replicas")) == (None, 2)
+            # Why a B200 gets an older one.
+            assert "does not support target 'sm_100'" in stage.run(["10.0"], "13.0").output
 
     rows = [{"os": os, "gpu": g, "cuda": c, "status": "pass"} for g, c in offers.items()]
     if request.config.getoption("--record"):

@@ -25,6 +25,11 @@ Snapshot with_gpus(const std::vector<std::pair<const char*, int>>& gpus,
   return all;
 }
 
+TEST(GpuFit, ABuildWhoseXlaAbortsOnTheGpuIsPassedOver) {
+  EXPECT_EQ(series_for(machine(Os::linux, "B200", "580")), "2.21");
+  EXPECT_EQ(series_for(machine(Os::linux, "RTX 5090", "580")), newest_series());
+}
+
 TEST(GpuFit, TheDriverMustCompileEveryModuleThatLacksCode) {
   for (const auto& [driver, series] : {std::pair("535", "2.16"), {"545", "2.18"}, {"550", "2.18"}})
     EXPECT_EQ(series_for(machine(Os::linux, "H100", driver)), series) << driver;

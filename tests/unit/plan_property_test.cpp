@@ -39,7 +39,7 @@ bool gpu_runs(const Snapshot& machine, Os os, const Version& tensorflow, const S
   const auto covers = [&](const catalog::CapabilityRange& range) {
     return gpu >= range.lowest && gpu[0] <= range.highest[0];
   };
-  return !(build.fails_from && gpu >= *build.fails_from) &&
+  return !(build.fails_from && gpu >= *build.fails_from) && !has(build.fails_on, gpu) &&
          covers(tables().toolkit(stack.cuda)->gpus) &&
          covers(tables().cudnn_release(stack.cudnn)->gpus) &&
          driver_runs(*machine.driver.version, os, *tables().code_of(tensorflow, os), stack, gpu) &&
