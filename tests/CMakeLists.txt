@@ -35,6 +35,9 @@ if(MINGW)
   add_mock(wine_prng wine_prng.cpp wine unused bcryptprimitives.dll)
 endif()
 
+add_executable(test_requirements mock/requirements.cpp)
+target_link_libraries(test_requirements PRIVATE gpuready_model gpuready_os)
+
 add_executable(test_child mock/child.cpp)
 target_link_libraries(test_child PRIVATE gpuready_os)
 

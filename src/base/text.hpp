@@ -36,8 +36,6 @@ std::string format_bytes(std::uint64_t bytes);
 std::size_t edit_distance(std::string_view a, std::string_view b);
 /// The last `count` lines that are not blank.
 std::string last_lines(std::string_view text, std::size_t count);
-/// Stars the `user:password` of every URL in `text`, conda's `/t/TOKEN`, and a query's `token=`.
-std::string hide_credentials(std::string_view text);
 
 template <class Range, class T>
 bool has(const Range& range, const T& value) {

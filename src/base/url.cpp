@@ -5,17 +5,6 @@
 namespace gpuready {
 namespace {
 
-std::string without_escapes(std::string_view text) {
-  std::string plain;
-  for (std::size_t i = 0; i < text.size(); ++i) {
-    const bool is_escape = text[i] == '%' && i + 2 < text.size();
-    const auto byte = is_escape ? parse_number(text.substr(i + 1, 2), 16) : std::nullopt;
-    plain += byte ? static_cast<char>(*byte) : text[i];
-    if (byte) i += 2;
-  }
-  return plain;
-}
-
 std::optional<std::uint64_t> ipv4_address(std::string_view text) {
   const auto parts = split(text, '.');
   std::uint64_t address = 0;
@@ -51,9 +40,8 @@ std::optional<Url> Url::parse(std::string_view text) {
   if (!url.path.starts_with('/')) url.path.insert(0, "/");
   if (const auto at = host.rfind('@'); at != std::string_view::npos) {
     const std::string_view user = split(host.substr(0, at), ':').front();
-    url.user = without_escapes(user);
-    if (user.size() < at)
-      url.password = without_escapes(host.substr(0, at).substr(user.size() + 1));
+    url.user = unescape_url(user);
+    if (user.size() < at) url.password = unescape_url(host.substr(0, at).substr(user.size() + 1));
     host.remove_prefix(at + 1);
   }
   url.port = url.is_secure() ? 443 : 80;
@@ -117,6 +105,17 @@ std::string escape_url(std::string_view url) {
     escaped += is_plain ? std::string(1, c) : '%' + hex(byte, 2);
   }
   return escaped;
+}
+
+std::string unescape_url(std::string_view text) {
+  std::string plain;
+  for (std::size_t i = 0; i < text.size(); ++i) {
+    const bool is_escape = text[i] == '%' && i + 2 < text.size();
+    const auto byte = is_escape ? parse_number(text.substr(i + 1, 2), 16) : std::nullopt;
+    plain += byte ? static_cast<char>(*byte) : text[i];
+    if (byte) i += 2;
+  }
+  return plain;
 }
 
 std::string base64(std::string_view bytes) {

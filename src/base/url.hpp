@@ -35,6 +35,9 @@ std::string with_login_of(const std::string& model, const std::string& url);
 
 /// Escapes every byte that is not plain ASCII, or that means something in a settings file.
 std::string escape_url(std::string_view url);
+/// "%2F" becomes "/".
+std::string unescape_url(std::string_view text);
+
 std::string base64(std::string_view bytes);
 
 }  // namespace gpuready

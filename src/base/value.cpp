@@ -71,4 +71,17 @@ std::vector<Version> Value::versions() const {
   return result;
 }
 
+Value change_texts(const Value& value, const TextChange& change, std::string_view key) {
+  if (value.type() == Value::Type::text) return change(key, value.text());
+  if (value.items().empty()) return value;
+  const bool is_list = value.type() == Value::Type::list;
+  Value copy = is_list ? Value::list() : Value::object();
+  for (std::size_t i = 0; i < value.items().size(); ++i) {
+    const std::string_view name = is_list ? key : value.keys()[i];
+    Value item = change_texts(value.items()[i], change, name);
+    is_list ? copy.push(std::move(item)) : copy.add(name, std::move(item));
+  }
+  return copy;
+}
+
 }  // namespace gpuready

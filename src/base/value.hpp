@@ -9,6 +9,7 @@
 #include <utility>
 #include <vector>
 
+#include <functional>
 #include "base/result.hpp"
 #include "base/text.hpp"
 #include "base/version.hpp"
@@ -75,6 +76,10 @@ class Value {
   std::vector<Value> items_;
   Strings keys_;
 };
+
+/// A copy with `change(key, text)` in place of each text. An item of a list has the list's key.
+using TextChange = std::function<std::string(std::string_view key, const std::string& text)>;
+Value change_texts(const Value& value, const TextChange& change, std::string_view key = {});
 
 /// Accepts any encoding that `decode_text` does, with up to a million values nested up to 64 deep.
 Result<Value> parse_json(std::string_view bytes);

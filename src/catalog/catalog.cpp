@@ -76,6 +76,15 @@ Strings Catalog::pins_for(const Version& tensorflow) const {
   return result;
 }
 
+std::vector<AdvisedPin> Catalog::advised_for(const Version& tensorflow) const {
+  std::vector<AdvisedPin> result;
+  for (const Pins& row : pins) {
+    if (row.needed && row.tensorflow.contains(tensorflow))
+      result.push_back({row.add.front(), *row.needed});
+  }
+  return result;
+}
+
 Strings Catalog::libraries_for(const Version& cuda, const Version& cudnn_version, Os os) const {
   Strings files;
   for (const Libraries& row : libraries) {

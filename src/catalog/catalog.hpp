@@ -101,6 +101,8 @@ struct Catalog {
   struct Pins {
     VersionRange tensorflow;
     Strings add;
+    /// Set if they are only advised: the limit that is needed, which may be empty.
+    std::optional<std::string> needed;
   };
   struct Break {
     VersionRange tensorflow;
@@ -176,6 +178,7 @@ struct Catalog {
   /// Whether the release is later than every one here, or than every one of its series.
   bool is_beyond_tables(const Version& tensorflow) const;
   Strings pins_for(const Version& tensorflow) const;
+  std::vector<AdvisedPin> advised_for(const Version& tensorflow) const;
   /// File names of CUDA's and cuDNN's libraries.
   Strings libraries_for(const Version& cuda, const Version& cudnn_version, Os os) const;
   /// The newest CUDA that a driver runs in full.

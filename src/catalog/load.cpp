@@ -74,7 +74,9 @@ void read_tensorflow(const Value& file, Catalog& catalog) {
                               row["stops"].text() == "saving"});
   }
   for (const Value& row : file["pins"].items()) {
-    catalog.pins.push_back({range(row["tensorflow"]), row["add"].texts()});
+    catalog.pins.push_back(
+        {range(row["tensorflow"]), row["add"].texts(),
+         row["needed"].is_null() ? std::nullopt : std::optional(row["needed"].text())});
   }
 }
 

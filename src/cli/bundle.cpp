@@ -4,6 +4,7 @@
 #include "cli/mirror_choice.hpp"
 #include "cli/proposal.hpp"
 #include "cli/request.hpp"
+#include "install/extras.hpp"
 #include "model/record.hpp"
 #include "plan/planner.hpp"
 #include "ui/live_progress.hpp"
@@ -34,7 +35,8 @@ Result<> check_output(const std::string& file) {
 
 Result<ExitCode> run_bundle(Context& context, const Options& options) {
   if (!options["--output"]) return bad_input(say("Say where the bundle goes, with -o FILE."));
-  const std::string file = os::absolute_path(*options["--output"]);
+  // A link stays one.
+  const std::string file = os::real_path(os::absolute_path(*options["--output"]));
   TRY(check_output(file));
   TRY_SET(Proposal proposal, make_proposal(context, options));
   if (proposal.planning.plan && proposal.planning.plan->route == Route::wsl) {
@@ -52,12 +54,13 @@ Result<ExitCode> run_bundle(Context& context, const Options& options) {
   install::Bundle bundle{
       file, proposal.request.lock.value_or(install::Lock()), oldest_glibc(proposal), {}};
   bundle.lock.plan = *proposal.planning.plan;
+  TRY_SET(const Requirements extras,
+          install::fit_to_plan(proposal.request.extras, bundle.lock.plan));
   TRY_SET(const install::Home home, install::Home::find(context.environment));
   if (!context.as_json) context.out.blank();
   TRY(apply_mirror(context, options));
   ui::LiveProgress progress(context.talk, options.has("--verbose"));
-  const Result<> made =
-      install::make_bundle(home, bundle, proposal.request.extras, context.environment, progress);
+  const Result<> made = install::make_bundle(home, bundle, extras, context.environment, progress);
   if (!made) return fail(with_cause(made.error()));
 
   std::uint64_t size = 0;

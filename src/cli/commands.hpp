@@ -26,6 +26,9 @@ struct Context {
   /// For what the user must see even with --json, such as what a question is about.
   const ui::Console& screen() const { return as_json ? talk : out; }
 
+  /// For standard output.
+  std::string json_text(const Value& value, bool indented = true) const;
+
   /// Asks, unless --yes was given. Fails if the answer is no or there is no terminal to ask at.
   Result<> get_consent(const Options& options, const Message& question, bool by_default) const;
   /// Lists the changes, and then asks.

@@ -1,6 +1,14 @@
 #include "cli/commands.hpp"
+#include "os/platform.hpp"
+#include "ui/safe_text.hpp"
 
 namespace gpuready::cli {
+
+std::string Context::json_text(const Value& value, bool indented) const {
+  // Windows PowerShell 5 reads a pipe in the console's code page, which would spoil UTF-8.
+  const bool may_reach_powershell = os::platform().is_windows || environment.get("WSL_DISTRO_NAME");
+  return ui::safe_json(value, indented, may_reach_powershell && !out.traits().is_terminal);
+}
 
 Result<> Context::get_consent(const Options& options, const Message& question,
                               bool by_default) const {

@@ -5,6 +5,7 @@
 #include "inspect/examine.hpp"
 #include "inspect/machine.hpp"
 #include "inspect/pythons.hpp"
+#include "inspect/saved_machine.hpp"
 #include "install/repairs.hpp"
 #include "ui/diagnosis_view.hpp"
 #include "ui/live_progress.hpp"

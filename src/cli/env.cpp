@@ -48,12 +48,14 @@ Result<ExitCode> remove_variables(Context& context, const Options& options,
     TRY_SET(const Toolkit toolkit, choose_toolkit(context, options, {}));
     named = toolkit.folder;
   }
-  const auto is_gone = [&](const std::string& setting) {
+  const auto is_gone = [&](const std::string& setting, bool is_toolkits) {
     const std::string folder =
         inspect::expand_variables(replace_all(setting, "\"", ""), context.environment);
     if (!os::is_absolute(folder) || contains(folder, "%")) return false;
-    return named.empty() ? inspect::is_left_over(os::absolute_path(folder))
-                         : os::is_within(os::absolute_path(folder), named);
+    if (named.empty()) return is_toolkits && inspect::is_left_over(os::absolute_path(folder));
+    // A distribution's toolkit lies in /usr, with everything else.
+    return os::is_within(os::absolute_path(folder), named) &&
+           (is_toolkits || contains(lower(folder), "cud"));
   };
   TRY_SET(const install::SettingsEdit edit,
           os::platform().is_windows ? install::clean_registry(is_gone)

@@ -1,5 +1,6 @@
 #include <exception>
 
+#include "base/secrets.hpp"
 #include "cli/commands.hpp"
 #include "cli/double_click.hpp"
 #include "cli/language_choice.hpp"
@@ -37,6 +38,14 @@ Result<ExitCode> dispatch_safely(Context& context, const Strings& arguments) {
   }
 }
 
+/// What `run` gives for a command that Ctrl-C has ended.
+constexpr auto ended_by_interrupt = static_cast<ExitCode>(130);
+
+void remember_secrets(const Strings& arguments, const os::Environment& environment) {
+  for (const std::string& argument : arguments) remember_secrets_of({}, argument);
+  for (const auto& [name, value] : environment.variables()) remember_secrets_of(name, value);
+}
+
 ExitCode run(const Strings& arguments) {
   const auto environment = os::Environment::of_this_process();
   if (const auto answer = inspect::answer_driver_query(arguments, environment)) {
@@ -44,6 +53,7 @@ ExitCode run(const Strings& arguments) {
     return ExitCode::done;
   }
   set_language(choose_language(arguments, environment));
+  remember_secrets(arguments, environment);
   os::catch_interrupts();
   Context context{environment, wants_json(arguments), ui::Console(os::Stream::output, environment),
                   ui::Console(os::Stream::error, environment), Value::object({{"schema", 1}})};
@@ -56,7 +66,13 @@ ExitCode run(const Strings& arguments) {
     if (!context.as_json) context.talk.error(error);
   }
   if (context.as_json && (!result || !context.streamed))
-    os::write(os::Stream::output, ui::safe_json(context.json));
+    os::write(os::Stream::output, context.json_text(context.json));
+  const bool has_lost_output = !os::output_failure().empty();
+  if (has_lost_output)
+    context.talk.headline(say("The output could not be written: {}", os::output_failure()));
+  if (result ? *result == ended_by_interrupt : result.error().kind == Error::Kind::interrupted)
+    os::pass_on_interrupt();
+  if (result == ExitCode::done && has_lost_output) return ExitCode::problem;
   if (result) return *result;
   return result.error().kind == Error::Kind::bad_input ? ExitCode::bad_usage : ExitCode::problem;
 }

@@ -1,3 +1,4 @@
+#include "base/secrets.hpp"
 #include "catalog/mirrors.hpp"
 #include "cli/mirror_choice.hpp"
 #include "install/mirror_settings.hpp"
@@ -115,7 +116,7 @@ std::vector<Message> describe_edits(const std::vector<install::MirrorEdit>& edit
                                                        : mirror->index;
     changes.push_back(
         edit.is_removed ? say("Remove {}, which holds nothing but the mirror", edit.file.path)
-        : mirror ? say("Point {} to {} in {}", edit.tool, hide_credentials(address), edit.file.path)
+        : mirror ? say("Point {} to {} in {}", edit.tool, hide_secrets(address), edit.file.path)
                  : say("Take the mirror out of {}", edit.file.path));
     if (edit.is_recoded && !edit.is_removed)
       changes.push_back(say("Save {} in an encoding that {} reads", edit.file.path, edit.tool));
@@ -128,8 +129,13 @@ Result<ExitCode> write_mirror(Context& context, const Options& options,
                               const std::optional<Mirror>& mirror) {
   TRY_SET(const install::Home home, install::Home::find(context.environment));
   TRY(install::recover(home));
-  TRY_SET(const auto edits,
-          install::edits_for_mirror(mirror, catalog::mirrors(), context.environment));
+  std::vector<Mirror> known = catalog::mirrors();
+  append(known, install::mirrors_once_used(home));
+  TRY_SET(const install::MirrorEdits all,
+          install::edits_for_mirror(mirror, known, context.environment));
+  const std::vector<install::MirrorEdit>& edits = all.files;
+  for (const Message& warning : all.warnings) context.talk.item(ui::Mark::warning, warning);
+  context.json.add("warnings", all.warnings);
   const std::vector<Message> changes = describe_edits(edits, mirror);
   Strings files;
   for (const install::MirrorEdit& edit : edits) files.push_back(edit.file.path);
@@ -148,8 +154,9 @@ Result<ExitCode> write_mirror(Context& context, const Options& options,
   }
   if (context.as_json) return ExitCode::done;
   context.out.paragraph(!edits.empty() ? say("It is done. gpuready undo puts the files back.")
-                        : mirror       ? say("Your settings name that mirror already.")
-                                       : say("Your settings files name no mirror."));
+                        : !all.warnings.empty() ? say("Nothing was changed.")
+                        : mirror                ? say("Your settings name that mirror already.")
+                                                : say("Your settings files name no mirror."));
   return ExitCode::done;
 }
 

@@ -5,6 +5,7 @@
 #include "catalog/mirrors.hpp"
 #include "install/installer_settings.hpp"
 #include "install/mirror_settings.hpp"
+#include "install/package_indexes.hpp"
 
 namespace gpuready::cli {
 namespace {
@@ -169,6 +170,15 @@ Result<> apply_mirror(Context& context, const Options& options) {
               say("The mirror has no package index, so wheels come from your usual one."));
   } else {
     talk.item(ui::Mark::pass, say("Wheels come from {}", mirror.index));
+    const auto is_given = [&](const char* option) { return options.has(option); };
+    const bool adds = std::ranges::any_of(
+        std::array{"--with", "--requirement", "--jupyter", "--tensorrt", "--lock", "--wheel"},
+        is_given);
+    for (const std::string& index :
+         install::private_indexes(mirror.index, adds, context.environment))
+      talk.item(
+          ui::Mark::bullet,
+          say("{} is in your settings and may have private packages, so it is asked too.", index));
   }
   if (mirror.channel.empty()) {
     talk.item(ui::Mark::warning, say("The mirror has no conda-forge, so Python and conda packages "

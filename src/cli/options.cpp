@@ -107,6 +107,7 @@ Strings Options::words(std::string_view name) const { return has(name) ? *find(n
 Result<Options> parse_options(const std::vector<Usage>& usages, const Strings& arguments,
                               std::size_t width) {
   Options options;
+  options.typed = arguments;
   CLI::App app("", "gpuready");
   app.option_defaults()->multi_option_policy(CLI::MultiOptionPolicy::TakeLast);
   // Otherwise a path such as /data would be an option on Windows.

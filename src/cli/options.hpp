@@ -40,6 +40,8 @@ class Options {
   /// Empty when there is only `text` to show: the help or the version.
   std::string command;
   std::string text;
+  /// All the words after "gpuready".
+  Strings typed;
 
   void set(const std::string& name, Strings words);
   bool has(std::string_view name) const { return find(name) != nullptr; }

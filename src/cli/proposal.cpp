@@ -1,7 +1,9 @@
 #include "cli/proposal.hpp"
 
+#include "cli/mistaken_words.hpp"
 #include "cli/request.hpp"
 #include "inspect/free_disk.hpp"
+#include "inspect/saved_machine.hpp"
 #include "install/extras.hpp"
 #include "install/tools.hpp"
 #include "os/platform.hpp"
@@ -39,32 +41,56 @@ Result<> fit_to_system(const install::Bundle& bundle, const System& system, Wish
   return {};
 }
 
-Message short_list(const Strings& extras) {
+Message short_list(const Requirements& extras) {
   constexpr std::size_t most = 8;
-  Strings shown;
-  for (const std::string& line : extras) {
-    if (shown.size() < most) shown.push_back(line.substr(0, line.find(" --hash")));
+  Strings shown = extras.options;
+  for (const Requirement& package : extras.packages) shown.push_back(package.text);
+  const std::size_t count = shown.size();
+  shown.resize(std::min(count, most));
+  return count > most ? say("{} and {} more", join(shown, ", "), count - most)
+                      : to_message(join(shown, ", "));
+}
+
+/// With no plan for both --tensorflow and a line for TensorFlow, says if they rule each other out.
+Result<> check_agreement(const Proposal& proposal) {
+  Wishes by_flags = proposal.request.wishes;
+  if (by_flags.requirements.empty() || (!by_flags.tensorflow && !by_flags.wheel)) return {};
+  by_flags.requirements.clear();
+  auto plan = plan::make_plan(catalog::embedded(), proposal.machine, by_flags).plan;
+  if (plan) TRY(install::fit_to_plan(proposal.request.extras, *plan));
+  return {};
+}
+
+void add_warnings(Proposal& proposal) {
+  Planning& planning = proposal.planning;
+  append(planning.warnings, proposal.extras.notes);
+  if (!planning.plan->wheel_file.empty() && proposal.machine.system.avx == false &&
+      planning.plan->tensorflow >= catalog::embedded().avx_from) {
+    planning.warnings.push_back(
+        say("This processor lacks AVX. Your wheel runs only if it was built without it; the "
+            "official ones from {} on crash as they are imported.",
+            catalog::embedded().avx_from));
   }
-  const std::string list = join(shown, ", ");
-  return extras.size() > most ? say("{} and {} more", list, extras.size() - most)
-                              : to_message(list);
 }
 
 }  // namespace
 
 Result<Proposal> make_proposal(const Context& context, const Options& options) {
   Proposal proposal;
-  TRY_SET(proposal.request, read_request(options));
+  const auto home = install::Home::find(context.environment);
+  if (home) TRY(refuse_mistaken_words(options, *home, context.out.shell()));
+  TRY_SET(proposal.request, read_request(options, context.environment));
+  proposal.extras = proposal.request.extras;
   TRY_SET(proposal.machine, read_snapshot(context, options));
   const install::Request& request = proposal.request;
   Planning& planning = proposal.planning;
   if (request.bundle)
     TRY(fit_to_system(*request.bundle, proposal.machine.system, proposal.request.wishes));
   planning = plan::make_plan(catalog::embedded(), proposal.machine, request.wishes);
-  if (!planning.plan) return proposal;
+  if (!planning.plan) return check_agreement(proposal).map([&] { return proposal; });
   if (options.has("--tensorrt")) {
-    append(proposal.request.extras, plan::add_tensorrt(catalog::embedded(), proposal.machine,
-                                                       proposal.request.wishes, planning));
+    proposal.request.extras.add(Requirements::of(plan::add_tensorrt(
+        catalog::embedded(), proposal.machine, proposal.request.wishes, planning)));
   }
   if (request.lock) {
     if (request.lock->plan.platform != planning.plan->platform) {
@@ -78,12 +104,13 @@ Result<Proposal> make_proposal(const Context& context, const Options& options) {
     planning.alternatives.clear();
   }
   if (options["--from"] || options.command == "bundle" || !can_be_carried_out(*planning.plan)) {
-    TRY_SET(proposal.request.extras, install::fit_to_plan(request.extras, *planning.plan));
+    TRY_SET(proposal.extras, install::fit_to_plan(request.extras, *planning.plan));
+    add_warnings(proposal);
     return proposal;
   }
 
-  TRY_SET(const install::Home home, install::Home::find(context.environment));
-  TRY_SET(proposal.target, install::choose_target(home, request, *planning.plan));
+  TRY(home);
+  TRY_SET(proposal.target, install::choose_target(*home, request, *planning.plan));
   const install::Manifest& manifest = proposal.target->manifest;
   if (manifest.plan.tensorflow != planning.plan->tensorflow ||
       manifest.plan.route != planning.plan->route) {
@@ -94,7 +121,8 @@ Result<Proposal> make_proposal(const Context& context, const Options& options) {
                 {}};
   }
   planning.plan = manifest.plan;
-  TRY_SET(proposal.request.extras, install::fit_to_plan(request.extras, manifest.plan));
+  proposal.extras = proposal.target->extras;
+  add_warnings(proposal);
   proposal.actions = install::actions_left(*proposal.target);
   proposal.machine.system.free_disk =
       inspect::free_disk(proposal.target->prefix, context.environment);
@@ -103,7 +131,7 @@ Result<Proposal> make_proposal(const Context& context, const Options& options) {
 
 void add_to_json(const Proposal& proposal, Value& json) {
   add_to_json(proposal.planning, json);
-  json.add("extras", proposal.request.extras);
+  json.add("extras", proposal.extras.lines());
   json.add("machine", to_json(proposal.machine));
   json.add("actions", to_json(proposal.actions, proposal.planning.plan.value_or(Plan())));
 }
@@ -123,12 +151,13 @@ void show_proposal(const ui::Console& console, const Proposal& proposal, const O
                  os::exists(install::cached_marker(target->manifest))};
   }
   Planning planning = proposal.planning;
-  if (planning.plan && !proposal.request.extras.empty()) {
+  if (planning.plan && !proposal.extras.lines().empty()) {
     planning.reasons.push_back(
-        say("Added, in versions that fit the pins: {}", short_list(proposal.request.extras)));
+        say("Added, in versions that fit the pins: {}", short_list(proposal.extras)));
   }
   ui::show_planning(console, proposal.machine, planning, placement, options.has("--verbose"));
   Strings command = command_for_same_machine(options.command, options);
+  if (options["--export"]) append(command, {"--export", *options["--export"]});
   if (options["--output"]) append(command, {"-o", *options["--output"]});
   const bool place_is_free = !proposal.target || !proposal.target->exists;
   if (options["name"] && place_is_free) command.insert(command.begin() + 2, *options["name"]);

@@ -14,6 +14,8 @@ struct Proposal {
   std::optional<install::Target> target;
   /// What is left to do there.
   std::vector<Action> actions;
+  /// The request's, as they fit the plan.
+  Requirements extras;
 };
 
 Result<Proposal> make_proposal(const Context& context, const Options& options);

@@ -1,33 +1,40 @@
 #include "cli/commands.hpp"
 #include "install/connections.hpp"
+#include "install/layout.hpp"
 #include "install/removal.hpp"
 
 namespace gpuready::cli {
 namespace {
 
+void show_kept(const ui::Console& console, const Message& heading, const Strings& kept) {
+  if (kept.empty()) return;
+  console.paragraph(heading);
+  console.verbatim(join(kept, "\n"));
+}
+
 Result<> remove_named(Context& context, const Options& options, const install::Home& home) {
   TRY_SET(const install::Installation one, home.require(*options["name"]));
   TRY(context.get_consent(
       options, say("Remove {}, with every package in {}?", one.name, one.prefix), false));
+  const bool is_there = os::exists(os::join_path(one.prefix, install::layout::manifest));
   const install::Connections made = install::connections_of(home, one.name, one.prefix);
-  TRY_SET(const Strings kept, install::remove_environment(home, one));
+  TRY_SET(const Strings kept, install::remove_environment(home, one, context.environment));
   context.json.add("removed", Value::object({{"name", one.name},
                                              {"prefix", one.prefix},
                                              {"kept", kept},
                                              {"kernels", made.kernels},
                                              {"conda_links", made.links}}));
   if (context.as_json) return {};
-  context.out.paragraph(one.manifest ? say("Removed {}.", one.name)
-                                     : say("Forgot {}. There is no environment in {} to remove.",
-                                           one.name, one.prefix));
+  context.out.paragraph(
+      is_there ? say("Removed {}.", one.name)
+               : say("Forgot {}. There is no environment in {} to remove.", one.name, one.prefix));
   for (const std::string& folder : made.kernels)
     context.out.paragraph(say("Removed its Jupyter kernel, {}.", folder));
   for (const std::string& link : made.links)
     context.out.paragraph(say("Removed its name for conda, {}.", link));
-  if (one.manifest && !kept.empty()) {
-    context.out.paragraph(
-        say("These were not made by gpuready, and stay in {}: {}", one.prefix, join(kept, ", ")));
-  }
+  if (is_there)
+    show_kept(context.out, say("These were not made by gpuready, and stay in {}:", one.prefix),
+              kept);
   if (!options.has("--cache") && !home.caches().empty()) {
     context.out.paragraph(
         say("Its downloads are kept for the next setup. To free that space too:"));
@@ -41,11 +48,14 @@ Result<> remove_caches(Context& context, const Options& options, const install::
   if (!caches.empty())
     TRY(context.get_consent(options, say("Remove the downloads in {}?", join(caches, ", ")),
                             false));
-  TRY(install::remove_caches(home));
+  TRY_SET(const Strings kept, install::remove_caches(home));
   context.json.add("removed_caches", caches);
-  if (!context.as_json)
+  context.json.add("kept_in_caches", kept);
+  if (!context.as_json) {
     context.out.paragraph(caches.empty() ? say("No downloads are kept.")
                                          : say("Removed the kept downloads."));
+    show_kept(context.out, say("These were not made by gpuready, and stay:"), kept);
+  }
   return {};
 }
 

@@ -1,5 +1,7 @@
 #include "cli/examination.hpp"
+#include "cli/output_file.hpp"
 #include "diagnose/diagnose.hpp"
+#include "inspect/saved_machine.hpp"
 #include "model/redaction.hpp"
 #include "os/files.hpp"
 #include "os/machine.hpp"
@@ -11,7 +13,9 @@ namespace {
 
 Value without_names(const Snapshot& machine, const os::Environment& environment) {
   const std::string host = os::host_name();
-  const Strings users = {environment.text("USER"),
+  const Strings users = {os::user_name(),
+                         environment.text("USERDOMAIN"),
+                         environment.text("USER"),
                          environment.text("LOGNAME"),
                          environment.text("USERNAME"),
                          environment.text("SUDO_USER"),
@@ -20,6 +24,14 @@ Value without_names(const Snapshot& machine, const os::Environment& environment)
   return redact(to_json(machine), users,
                 {host, std::string(split(host, '.').front()), environment.text("COMPUTERNAME"),
                  environment.text("HOSTNAME")});
+}
+
+/// With nothing of the user's around it, as there is in the text of an issue.
+bool is_only_a_report(std::string_view text) {
+  if (text.starts_with("### ") && text.ends_with("</details>\n"))
+    return inspect::snapshot_in(text).has_value();
+  const Value json = parse_json(text).value_or(Value());
+  return !json["summary"].is_null() && snapshot_from_json(json["machine"]).has_value();
 }
 
 Result<ExitCode> run_report(Context& context, const Options& options) {
@@ -37,13 +49,13 @@ Result<ExitCode> run_report(Context& context, const Options& options) {
   context.json.add("machine", snapshot);
 
   const std::string text =
-      format == "json" ? ui::safe_json(context.json) : ui::markdown_report(machine, diagnosis);
+      format == "json" ? context.json_text(context.json) : ui::markdown_report(machine, diagnosis);
   if (!file) {
     if (!context.as_json) os::write(os::Stream::output, text);
     return ExitCode::done;
   }
-  TRY(os::write_file(os::absolute_path(*file), text));
-  if (!context.as_json)
+  TRY(write_output(*file, text, is_only_a_report));
+  if (!context.as_json && !os::is_device(os::absolute_path(*file)))
     context.out.paragraph(
         say("Wrote {}. User names, host names and credentials are left out; read it before you "
             "share it.",

@@ -54,18 +54,30 @@ Result<Wheel> wheel_of_lock(const install::Lock& lock, const Options& options) {
   return install::read_wheel_file(file);
 }
 
-Result<Strings> read_extras(const Options& options) {
-  Strings extras;
+Result<Requirements> read_extras(const Options& options, const os::Environment& environment) {
+  Requirements extras;
   for (const std::string& file : options.words("--requirement")) {
-    TRY_SET(const Strings lines, install::read_requirements(file));
-    append(extras, lines);
+    TRY_SET(const Requirements lines, install::read_requirements(file, environment));
+    extras.add(lines);
   }
   for (const std::string& word : options.words("--with")) {
-    TRY_SET(const Strings lines, install::read_extra(word));
-    append(extras, lines);
+    TRY_SET(const Requirements lines, install::read_extra(word));
+    extras.add(lines);
   }
-  if (options.has("--jupyter")) extras.emplace_back("ipykernel");
+  if (options.has("--jupyter")) extras.add(Requirements::of({"ipykernel"}));
   return extras;
+}
+
+/// The file of --wheel, or else of a line for TensorFlow. Empty if there is none.
+Result<std::string> own_wheel(const Options& options, const std::vector<Requirement>& lines) {
+  std::string file = options["--wheel"].value_or("");
+  for (const Requirement& line : lines) {
+    if (!line.url.empty() && line.wheel_parts().empty())
+      return bad_input(
+          say("gpuready installs TensorFlow from wheels only, and {} is not one.", line.url));
+    if (file.empty() && !line.marker && line.hashes.empty()) file = install::path_of_url(line.url);
+  }
+  return file;
 }
 
 }  // namespace
@@ -104,17 +116,20 @@ Parameter saved_machine_parameter() {
           {"--for", "--driver", "--os"}};
 }
 
-Result<install::Request> read_request(const Options& options) {
+Result<install::Request> read_request(const Options& options, const os::Environment& environment) {
   install::Request request{options["name"], options["--prefix"], {}, std::nullopt};
   Wishes& wishes = request.wishes;
   if (options["name"]) TRY(install::check_name(*options["name"]));
-  TRY_SET(request.extras, read_extras(options));
+  TRY_SET(request.extras, read_extras(options, environment));
   if (options["--from-bundle"]) {
     TRY_SET(request.bundle, install::read_bundle(*options["--from-bundle"]));
     request.lock = request.bundle->lock;
     request.lock->plan.wheel_file.clear();
   } else if (options["--lock"]) {
     TRY_SET(request.lock, install::load_lock(*options["--lock"]));
+    TRY_SET(const Requirements own,
+            install::own_builds_of(*request.lock, *options["--lock"], request.extras));
+    request.extras.add(own);
   }
   if (request.lock) {
     const Plan& plan = request.lock->plan;
@@ -127,7 +142,7 @@ Result<install::Request> read_request(const Options& options) {
   }
   TRY_SET(wishes.tensorflow, read_version(options["--tensorflow"], "--tensorflow", 1,
                                           say("{} or {}", "2.10", "2.4.0")));
-  if (!options["--tensorflow"]) wishes.tensorflow = install::tensorflow_among(request.extras);
+  wishes.requirements = install::tensorflow_among(request.extras);
   TRY_SET(wishes.python,
           read_version(options["--python-version"], "--python-version", 2, to_message("3.10")));
   TRY_SET(wishes.route, read_choice<Route>(options["--route"], "--route"));
@@ -136,8 +151,9 @@ Result<install::Request> read_request(const Options& options) {
       return bad_input(say("--distribution is for route wsl, not {}.", name_of(*wishes.route)));
     wishes.route = Route::wsl;
   }
-  if (options["--wheel"]) {
-    TRY_SET(wishes.wheel, install::read_wheel_file(*options["--wheel"]));
+  TRY_SET(const std::string wheel, own_wheel(options, wishes.requirements));
+  if (!wheel.empty()) {
+    TRY_SET(wishes.wheel, install::read_wheel_file(wheel));
     if (wishes.tensorflow && !wishes.wheel->version.starts_with(*wishes.tensorflow)) {
       return bad_input(
           say("The wheel is TensorFlow {}, not {}.", wishes.wheel->version, *wishes.tensorflow));

@@ -10,7 +10,7 @@ namespace gpuready::cli {
 std::vector<Parameter> wish_parameters();
 Parameter saved_machine_parameter();
 
-Result<install::Request> read_request(const Options& options);
+Result<install::Request> read_request(const Options& options, const os::Environment& environment);
 Result<inspect::Description> read_description(const Options& options);
 
 }  // namespace gpuready::cli

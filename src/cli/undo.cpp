@@ -50,6 +50,7 @@ Result<ExitCode> run_undo(Context& context, const Options& options) {
                              : say("gpuready {} was stopped halfway through this:", last.command),
                last);
   TRY(context.get_consent(options, forgets ? say("Keep it for good?") : say("Undo it?"), true));
+  TRY_SET(const auto environments, install::lock_environments_of(home, last));
   TRY(forgets ? os::remove_tree(last.file) : install::take_back(last));
   context.json.add(forgets ? "forgotten" : "undone", described);
   if (!context.as_json)

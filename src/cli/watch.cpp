@@ -66,7 +66,7 @@ class Watch {
         ui::show_sample(context_.out, sample);
       }
       // Only a failed write tells Windows programs that their reader has gone.
-      const std::string end = context_.as_json         ? ui::safe_json(json, false)
+      const std::string end = context_.as_json         ? context_.json_text(json, false)
                               : left_ != 1 || explains ? "\n"
                                                        : "";
       const bool has_reader = os::write(os::Stream::output, end);

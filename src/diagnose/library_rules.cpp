@@ -87,7 +87,7 @@ void show_toolkits(const Case& c, Note& note) {
 }
 
 void advise_on_missing(const Case& c, Note& note) {
-  const auto is_for_cuda = [](const Requirement& one) { return one.extra == "and-cuda"; };
+  const auto is_for_cuda = [](const Dependency& one) { return one.extra == "and-cuda"; };
   // setup would refuse a release that the tables lack.
   if (c.is_tensorflow() && !c.catalog.is_beyond_tables(c.build->version)) {
     note.fix(say("Let setup make an environment that fits. It says what to install if a "

@@ -120,8 +120,8 @@ void add_new(Strings& list, const std::string& item) {
 /// The wheel that is installed, or that the framework itself asks for.
 std::string own_wheel(const Case& c, const Library& library) {
   const std::string wheel = wheel_of(library.name);
-  const Requirement* asked = find_first(
-      c.build->requirements, [&](const Requirement& r) { return is_wheel_of(r.name, wheel); });
+  const Dependency* asked = find_first(
+      c.build->requirements, [&](const Dependency& r) { return is_wheel_of(r.name, wheel); });
   if (asked == nullptr) return {};
   const Package* installed = c.python->package(asked->name);
   const bool will_do =

@@ -9,7 +9,7 @@ namespace {
 
 std::string declared_versions(const FrameworkBuild& build, std::string_view name) {
   Strings clauses;
-  for (const Requirement& requirement : build.requirements) {
+  for (const Dependency& requirement : build.requirements) {
     if (requirement.name == name && requirement.extra.empty() && !requirement.versions.empty())
       clauses.push_back(requirement.versions);
   }
@@ -64,6 +64,11 @@ void report_package(Case& c, const std::string& name, const std::string& works, 
   }
 }
 
+/// A version that cannot be read meets nothing, but is not known to break anything either.
+bool rules_out(const std::string& works, const Package& installed) {
+  return PackageVersion::parse(installed.version) && !allows(works, installed.version);
+}
+
 /// The versions outside which `import tensorflow` is known to fail.
 std::string known_limit(const Case& c, const std::string& name) {
   if (!c.is_tensorflow()) return {};
@@ -91,9 +96,9 @@ void check_keras(Case& c) {
   const Package* keras = c.python->package("keras");
   if (!c.is_tensorflow() || version < Version{2, 6}) return;
   const bool is_declared = std::ranges::any_of(
-      c.build->requirements, [](const Requirement& r) { return r.name == "keras"; });
+      c.build->requirements, [](const Dependency& r) { return r.name == "keras"; });
   const std::string works = version < Version{2, 16} ? "==" + version.first(2).str() + ".*" : ">=3";
-  if (keras != nullptr ? !allows(works, keras->version) : is_declared)
+  if (keras != nullptr ? rules_out(works, *keras) : is_declared)
     report_package(c, "keras", works, Stops::training);
   if (c.software.variables.get("TF_USE_LEGACY_KERAS") == "1" && version >= Version{2, 16} &&
       c.python->package("tf-keras") == nullptr) {
@@ -109,7 +114,7 @@ void check_saving(Case& c) {
   for (const catalog::Catalog::Break& row : c.catalog.breaks) {
     const Package* installed = c.python->package(row.package);
     if (c.is_tensorflow() && row.stops_saving && row.tensorflow.contains(c.build->version) &&
-        installed != nullptr && !allows(row.works, installed->version)) {
+        installed != nullptr && rules_out(row.works, *installed)) {
       report_package(c, row.package, row.works, Stops::training);
       c.notes.back().showing(say("With this one, a model cannot be saved and loaded again."));
     }
@@ -160,11 +165,11 @@ void check_other_frameworks(Case& c) {
   for (const FrameworkBuild& other : c.software.builds) {
     if (&other == c.build) continue;
     Note* note = nullptr;
-    for (const Requirement& ours : c.build->requirements) {
+    for (const Dependency& ours : c.build->requirements) {
       const Package* installed =
           ours.name.starts_with("nvidia-") ? c.python->package(ours.name) : nullptr;
-      const Requirement* theirs =
-          find_first(other.requirements, [&](const Requirement& r) { return r.name == ours.name; });
+      const Dependency* theirs =
+          find_first(other.requirements, [&](const Dependency& r) { return r.name == ours.name; });
       if (installed == nullptr || theirs == nullptr ||
           (allows(ours.versions, installed->version) &&
            allows(theirs->versions, installed->version)))
@@ -187,7 +192,7 @@ void check_other_frameworks(Case& c) {
 void check_requirements(Case& c) {
   c.look_for({"protobuf-incompatible"});
   std::set<std::string_view> seen = {"keras"};
-  for (const Requirement& requirement : c.build->requirements) {
+  for (const Dependency& requirement : c.build->requirements) {
     const std::string& name = requirement.name;
     const bool is_imported = c.is_tensorflow() && has(c.catalog.imported, name);
     // conda's requirements name libraries too, and NVIDIA's wheels are judged by their files.
@@ -199,7 +204,7 @@ void check_requirements(Case& c) {
     const std::string declared = declared_versions(*c.build, name);
     if (installed == nullptr) {
       report_package(c, name, declared, is_imported ? Stops::import : Stops::nothing);
-    } else if (const std::string limit = known_limit(c, name); !allows(limit, installed->version)) {
+    } else if (const std::string limit = known_limit(c, name); rules_out(limit, *installed)) {
       report_package(c, name, limit, Stops::import);
     } else if (!allows(declared, installed->version)) {
       // Code that was compiled against a newer NumPy cannot run on an older one.

@@ -60,6 +60,31 @@ std::size_t copy_ascii_units(std::string_view units, bool big_endian, char* to) 
   return count;
 }
 
+/// Whether a line of UTF-16, as PowerShell appends it, starts here.
+bool starts_wide_line(std::string_view bytes) {
+  using namespace std::string_view_literals;
+  const std::size_t end = bytes.find('\n');
+  const auto is_ascii_unit = [&](std::size_t at) { return bytes[at] != 0 && bytes[at + 1] == 0; };
+  return bytes.starts_with("\xFF\xFE") ||
+         (end != std::string_view::npos && end >= 2 && end % 2 == 0 &&
+          bytes.substr(end - 2, 4) == "\r\0\n\0"sv) ||
+         (bytes.size() >= 8 && is_ascii_unit(0) && is_ascii_unit(2) && is_ascii_unit(4) &&
+          is_ascii_unit(6));
+}
+
+/// How far `starts_narrow_line` looks. Of so many bytes of UTF-16, one is nearly always zero.
+constexpr std::size_t narrow_reach = 512;
+
+/// Whether a line of single bytes starts here, in a log that has been UTF-16 so far.
+bool starts_narrow_line(std::string_view bytes) {
+  bytes = bytes.substr(0, narrow_reach);
+  const std::string_view before_zero = bytes.substr(0, bytes.find('\0'));
+  const bool has_no_zero = before_zero.size() == bytes.size();
+  return contains(before_zero, "\r\n") ||
+         (has_no_zero &&
+          (bytes.ends_with('\n') || std::ranges::count(bytes, ' ') * 20 > std::ssize(bytes)));
+}
+
 /// Where to end a block: after a line or, in an endless one, between words or characters.
 std::size_t block_end(std::string_view text) {
   const std::size_t earliest = text.size() - std::min<std::size_t>(text.size(), 4096);
@@ -134,7 +159,7 @@ int likeliest_page(std::string_view bytes, CodePages code_pages) {
 
 }  // namespace
 
-Result<> Decoder::recognise() {
+Result<> Decoder::recognise(bool is_last) {
   using namespace std::string_view_literals;
   recognised_ = true;
   const std::string_view head = std::string_view(bytes_).substr(0, block_size);
@@ -153,7 +178,7 @@ Result<> Decoder::recognise() {
     unit_ = 2;
     big_endian_ = zeros[0] > zeros[1];
   }
-  std::string text = unit_ > 1 ? from_wide_units() : std::exchange(bytes_, {});
+  std::string text = from_units(is_last);
   if (text.starts_with("\uFEFF")) text.erase(0, 3);
   if (looks_binary(std::string_view(text).substr(0, block_size))) {
     return bad_input(say("This is a binary file, not a log."),
@@ -164,7 +189,33 @@ Result<> Decoder::recognise() {
   return {};
 }
 
-std::string Decoder::from_wide_units() {
+std::string Decoder::from_units(bool is_last) {
+  std::string text;
+  for (std::size_t unit = 0; unit != unit_;) {
+    unit = unit_;
+    text += unit > 1 ? from_wide_units(is_last) : from_narrow_lines();
+  }
+  return text;
+}
+
+std::string Decoder::from_narrow_lines() {
+  const std::string_view bytes = bytes_;
+  for (std::size_t zero = bytes.find('\0'); zero != std::string_view::npos;
+       zero = bytes.find('\0', bytes.find('\n', zero))) {
+    std::size_t start = bytes.rfind('\n', zero) + 1;
+    // The second half of a line feed, if a wide line has been passed over.
+    if (start == zero) ++start;
+    if (!starts_wide_line(bytes.substr(start))) continue;
+    std::string text = bytes_.substr(0, start);
+    bytes_.erase(0, start + (bytes.substr(start).starts_with("\xFF\xFE") ? 2 : 0));
+    unit_ = 2;
+    big_endian_ = at_line_start_ = false;
+    return text;
+  }
+  return std::exchange(bytes_, {});
+}
+
+std::string Decoder::from_wide_units(bool is_last) {
   const auto unit_at = [&](std::size_t at) {
     char32_t unit = 0;
     for (std::size_t i = 0; i < unit_; ++i) {
@@ -185,6 +236,13 @@ std::string Decoder::from_wide_units() {
       at += count * unit_;
     }
     char32_t point = unit_at(at);
+    if (unit_ == 2 && point > 0xFF && (size > 0 ? text[size - 1] == '\n' : at_line_start_)) {
+      if (!is_last && bytes_.size() - at < narrow_reach) break;
+      if (starts_narrow_line(std::string_view(bytes_).substr(at))) {
+        unit_ = 1;
+        break;
+      }
+    }
     if (point >> 10U == 0x36) {
       if (at + 2 * unit_ > bytes_.size()) break;
       if (const char32_t low = unit_at(at + unit_); low >> 10U == 0x37) {
@@ -194,6 +252,7 @@ std::string Decoder::from_wide_units() {
     }
     size += write_utf8(&text[size], point);
   }
+  if (size > 0) at_line_start_ = text[size - 1] == '\n';
   text.resize(size);
   bytes_.erase(0, at);
   return text;
@@ -230,12 +289,12 @@ Result<std::string> Decoder::decode(std::string_view bytes, bool is_last) {
   if (!recognised_) {
     bytes_ += bytes;
     if (bytes_.size() < block_size && !is_last) return std::string();
-    TRY(recognise());
+    TRY(recognise(is_last));
   } else {
     std::string narrowed;
-    if (unit_ > 1) {
+    if (unit_ > 1 || bytes.find('\0') != std::string_view::npos) {
       bytes_ += bytes;
-      bytes = narrowed = from_wide_units();
+      bytes = narrowed = from_units(is_last);
     }
     if (notebook_) bytes = narrowed = notebook_->outputs_in(bytes);
     unfinished_ += bytes;

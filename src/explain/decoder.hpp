@@ -23,8 +23,12 @@ class Decoder {
   bool is_notebook() const { return notebook_.has_value(); }
 
  private:
-  Result<> recognise();
-  std::string from_wide_units();
+  Result<> recognise(bool is_last);
+  /// These three take what they can of `bytes_`. cmd and PowerShell 5 append to one log in
+  /// different encodings, so `unit_` may change at the start of any line.
+  std::string from_units(bool is_last);
+  std::string from_narrow_lines();
+  std::string from_wide_units(bool is_last);
   std::string from_code_page(std::string_view block);
 
   CodePages code_pages_;
@@ -32,6 +36,7 @@ class Decoder {
   /// 2 for UTF-16, 4 for UTF-32.
   std::size_t unit_ = 1;
   bool big_endian_ = false;
+  bool at_line_start_ = false;
   std::optional<Notebook> notebook_;
   int page_ = 0;
   int guesses_left_ = 32;

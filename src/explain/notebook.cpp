@@ -9,8 +9,15 @@ bool Notebook::starts_one(std::string_view head) {
   const std::string_view start = trim(head.substr(0, 64));
   if (!start.starts_with('{')) return false;
   const std::string_view key = trim(start.substr(1));
+  // The metadata may be long, and a log in JSON may start with that key too.
+  const auto shows = [&](std::string_view word) { return contains(head, word); };
   return key.starts_with("\"cells\"") || key.starts_with("\"nbformat") ||
-         (key.starts_with("\"metadata\"") && contains(head, "\"cell_type\""));
+         key.starts_with("\"worksheets\"") ||
+         (key.starts_with("\"metadata\"") &&
+          std::ranges::any_of(
+              words("\"cell_type\"", "\"cells\"", "\"kernelspec\"", "\"language_info\"",
+                    "\"nbformat", "\"widgets\"", "\"colab\"", "vnd.jupyter"),
+              shows));
 }
 
 void Notebook::take_outside_string(char c) {

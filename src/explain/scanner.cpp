@@ -1,7 +1,7 @@
 #include "explain/scanner.hpp"
 
 #include "base/encoding.hpp"
-#include "explain/credentials.hpp"
+#include "base/secrets.hpp"
 #include "explain/plain_text.hpp"
 
 namespace gpuready::explain {
@@ -47,9 +47,14 @@ Strings quote_lines(const Folded& log, std::size_t begin, std::size_t end) {
   std::size_t to = log.line_end(end, 2 * line_reach);
   if (from > 0 && text[from - 1] != '\n') from = std::min(begin, text.find(' ', from));
   if (to < text.size() && text[to] != '\n') to = std::max(end, text.rfind(' ', to) + 1);
+  // A secret may have been wrapped from the line before, or on to the next.
+  const std::size_t before = std::min(from, context_size);
+  std::string around(text.substr(from - before, before + to - from + line_reach));
+  star_secrets(around);
   Strings lines;
-  for (const std::string_view line : split(text.substr(from, to - from), '\n')) {
-    if (!trim(line).empty()) lines.push_back(hide_credentials(printable(trim(line))));
+  for (const std::string_view line :
+       split(std::string_view(around).substr(before, to - from), '\n')) {
+    if (!trim(line).empty()) lines.push_back(hide_secrets(printable(trim(line))));
   }
   return lines;
 }
@@ -93,7 +98,8 @@ void Scanner::scan(std::string utf8, bool is_last) {
   saw_text_ = saw_text_ || !trim(window_).empty();
   if (!is_last && window_.size() < scanned_ + shortest_stretch) return;
   const std::size_t until = is_last ? window_.size() : window_.size() - context_size;
-  star_credentials(window_);
+  // So that no capture can hold a part of one.
+  star_logins(window_);
   folded_.assign(window_);
   index_.search(
       folded_, folded_.letter_at(scanned_), folded_.letter_at(until),

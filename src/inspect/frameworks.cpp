@@ -17,17 +17,6 @@ bool provides(const Package& package, Framework framework) {
              package.name);
 }
 
-std::string marker_value(const Python& python, std::string_view name) {
-  const bool windows = os::platform().is_windows;
-  if (name == "python_version") return python.version->first(2).str();
-  if (name == "python_full_version") return python.version->str();
-  if (name == "platform_system") return windows ? "Windows" : "Linux";
-  if (name == "sys_platform") return windows ? "win32" : "linux";
-  if (name == "os_name") return windows ? "nt" : "posix";
-  if (name == "platform_machine") return windows ? "AMD64" : python.architecture;
-  return name == "platform_python_implementation" ? "CPython" : "";
-}
-
 /// conda pairs versions its own way, so its record replaces the package's requirements. The record
 /// lists every file too, and runs to megabytes: only its "depends" is parsed.
 bool read_conda_record(const Python& python, FrameworkBuild& build) {
@@ -46,6 +35,8 @@ bool read_conda_record(const Python& python, FrameworkBuild& build) {
     const auto parts = split(spec, ' ');
     std::string versions(parts.size() > 1 && !contains(parts[1], "|") ? parts[1] : "");
     if (!versions.empty() && is_digit(versions[0])) versions = "==" + versions;
+    // conda has forms of its own, such as "1.2*", which limit nothing here.
+    if (!Specifiers::parse(versions)) versions.clear();
     build.requirements.push_back({package_name(parts[0]), versions, {}});
   }
   return true;
@@ -59,8 +50,8 @@ void read_metadata(const Python& python, const Package& package, FrameworkBuild&
   for (const std::string_view line : split(text, '\n')) {
     if (line.starts_with("Tag: ")) build.tags.emplace_back(trim(line.substr(5)));
     if (!line.starts_with("Requires-Dist:")) continue;
-    const auto requirement = parse_requirement(
-        rest_of_line(line, ":"), [&](std::string_view name) { return marker_value(python, name); });
+    const auto requirement = read_dependency(
+        rest_of_line(line, ":"), {*python.version, os::platform().is_windows, python.architecture});
     if (requirement) build.requirements.push_back(*requirement);
   }
 }
@@ -74,7 +65,7 @@ void read_capabilities(const std::string& library, FrameworkBuild& build) {
 }
 
 std::optional<Version> least_required(const FrameworkBuild& build, std::string_view start) {
-  for (const Requirement& requirement : build.requirements) {
+  for (const Dependency& requirement : build.requirements) {
     if (!requirement.name.starts_with(start)) continue;
     for (const std::string_view clause : split(requirement.versions, ',')) {
       if (clause.starts_with(">=") || clause.starts_with("==") || clause.starts_with("~="))

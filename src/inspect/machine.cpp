@@ -143,19 +143,4 @@ Result<Snapshot> read_machine(const catalog::Catalog& catalog, const Description
   return machine;
 }
 
-Result<Snapshot> load_snapshot(const std::string& file) {
-  TRY_SET(std::string bytes, os::read_file(file));
-  // A report in Markdown holds its JSON on one line, in a fenced block.
-  const std::string text = decode_text(bytes);
-  if (const auto block = text.find("```json");
-      block != std::string::npos && !trim(text).starts_with('{'))
-    bytes = split(trim(std::string_view(text).substr(block + 7)), '\n').front();
-  // The output of `plan --json` holds a snapshot as its "machine".
-  const auto machine = parse_json(bytes).and_then([](const Value& json) {
-    return snapshot_from_json(json["machine"].is_null() ? json : json["machine"]);
-  });
-  if (!machine) return unusable_file(file, machine.error());
-  return machine;
-}
-
 }  // namespace gpuready::inspect

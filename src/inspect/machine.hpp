@@ -27,6 +27,4 @@ struct Description {
 Result<Snapshot> read_machine(const catalog::Catalog& catalog, const Description& description,
                               const os::Environment& environment);
 
-Result<Snapshot> load_snapshot(const std::string& file);
-
 }  // namespace gpuready::inspect

@@ -35,10 +35,20 @@ std::optional<std::string> python_in(const std::string& prefix) {
 }
 
 std::optional<std::string> activated_python(const os::Environment& environment) {
+  Strings activated;
   for (const char* variable : {"GPUREADY_PREFIX", "VIRTUAL_ENV", "CONDA_PREFIX"}) {
-    if (auto python = python_in(environment.text(variable))) return python;
+    if (const auto python = python_in(environment.text(variable))) activated.push_back(*python);
   }
-  return std::nullopt;
+  if (activated.empty()) return std::nullopt;
+  // Activating one over another leaves the variables of both.
+  for (const std::string& folder :
+       activated.size() > 1 ? entries_of(environment, "PATH") : Strings()) {
+    const auto is_here = [&](const std::string& python) {
+      return os::is_absolute(folder) && os::same_place(os::parent_path(python), folder);
+    };
+    if (const std::string* first = find_first(activated, is_here)) return *first;
+  }
+  return activated.front();
 }
 
 std::optional<std::string> python_on_path(const os::Environment& environment) {

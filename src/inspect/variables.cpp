@@ -1,5 +1,6 @@
 #include "inspect/variables.hpp"
 
+#include "base/secrets.hpp"
 #include "inspect/reading.hpp"
 #include "os/files.hpp"
 #include "os/platform.hpp"
@@ -103,7 +104,7 @@ Variables read_variables(const os::Environment& environment) {
       std::ranges::transform(name, name.begin(), [](char c) {
         return c >= 'a' && c <= 'z' ? static_cast<char>(c - 'a' + 'A') : c;
       });
-    value = hide_credentials(value);
+    value = hide_secrets(value);
     variables.set.push_back({name, value});
     const bool names_toolkit = (name.starts_with("CUDA") || name.starts_with("CUDNN")) &&
                                !contains(name, "CACHE") && !contains(name, "MPS");
@@ -116,7 +117,7 @@ Variables read_variables(const os::Environment& environment) {
        os::platform().is_windows ? Strings{variable} : Strings{"PATH", variable}) {
     for (const std::string& entry : entries_of(environment, name)) {
       if (is_mistyped(entry) && !os::exists(entry))
-        variables.mistyped.push_back({name, hide_credentials(entry)});
+        variables.mistyped.push_back({name, hide_secrets(entry)});
     }
   }
   Seen seen;

@@ -7,10 +7,10 @@ namespace gpuready::install {
 namespace {
 
 std::string script_name(Shell shell) {
-  return std::string(
-      words("activate", "activate.fish", "activate.csh", "activate.bat", "Activate.ps1")
-          .at(static_cast<std::size_t>(shell)));
+  return std::string(layout::activation_scripts.at(static_cast<std::size_t>(shell)));
 }
+
+Shell usual_shell() { return os::platform().is_windows ? Shell::cmd : Shell::posix; }
 
 std::string script_path(const std::string& prefix, const std::string& name) {
   return os::join_path(prefix, layout::scripts() + "/" + name);
@@ -44,6 +44,24 @@ Result<> write_activation_scripts(const Target& target) {
   TRY(write(script_name(Shell::posix), "activate.sh", Shell::posix));
   TRY(write(script_name(Shell::fish), "activate.fish", Shell::fish));
   return write(script_name(Shell::csh), "activate.csh", Shell::csh);
+}
+
+bool has_own_files(const Target& target) {
+  const std::string site =
+      os::join_path(target.prefix, layout::site_packages(target.manifest.plan));
+  const Strings files = {os::join_path(site, layout::hook),
+                         os::join_path(site, layout::hook_starter),
+                         os::join_path(target.prefix, layout::lock),
+                         script_path(target.prefix, script_name(usual_shell()))};
+  return std::ranges::all_of(files, os::is_file);
+}
+
+bool is_activated_at(const std::string& prefix, const std::string& spelling) {
+  // On Windows the scripts find the environment by their own place.
+  const std::string script = os::start_of_file(script_path(prefix, script_name(Shell::posix)));
+  const std::string setting = "\nGPUREADY_PREFIX=";
+  return !contains(script, setting) ||
+         contains(script, setting + quote(spelling, Shell::posix) + '\n');
 }
 
 std::string activation_command(const std::string& prefix, Shell shell) {

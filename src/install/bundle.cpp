@@ -151,7 +151,7 @@ Result<> unpack_bundle(const Bundle& bundle, const std::string& folder, const st
     const std::string kept = os::join_path(cache, "tools/" + name);
     if (os::exists(kept)) continue;
     TRY_SET(const auto tool, os::MappedFile::open(os::join_path(folder, "tools/" + name)));
-    TRY(os::write_file(kept, tool.bytes(), true));
+    TRY(os::write_file(kept, tool.bytes(), os::Access::program));
   }
   return os::write_file(os::join_path(folder, "conda.txt"), join(conda, "\n") + '\n');
 }

@@ -45,7 +45,7 @@ Result<> unpack_bundle(const Bundle& bundle, const std::string& folder, const st
 
 /// Downloads the packages of `bundle.lock`, or if it has none those of its plan with the `extras`,
 /// and the installers, for either system. A run that fails keeps its downloads beside the file.
-Result<> make_bundle(const Home& home, Bundle& bundle, const Strings& extras,
+Result<> make_bundle(const Home& home, Bundle& bundle, const Requirements& extras,
                      const os::Environment& environment, Progress& progress);
 
 }  // namespace gpuready::install

@@ -44,8 +44,9 @@ class Gatherer {
     return {};
   }
 
-  Result<> get_wheels(const Strings& extras) {
-    Strings lines = bundle_.lock.pip;
+  Result<> get_wheels(const Requirements& extras) {
+    Strings lines = locked_lines(bundle_.lock, extras);
+    bundle_.lock.builds.clear();
     if (lines.empty()) {
       TRY_SET(lines, resolve(extras));
     }
@@ -133,13 +134,16 @@ class Gatherer {
   }
 
   /// A line for each package, and the options of the extras.
-  Result<Strings> resolve(const Strings& extras) {
+  Result<Strings> resolve(const Requirements& extras) {
     Strings wanted = plan_.pins;
-    append(wanted, extras);
+    append(wanted, extras.options);
+    append(wanted, lines_of(extras.packages));
+    Strings limits = limits_of(plan_);
+    append(limits, lines_of(extras.constraints));
     TRY(os::write_file(os::join_path(workshop_.scratch(), "wanted.txt"),
                        requirements_text(wanted)));
     TRY(os::write_file(os::join_path(workshop_.scratch(), "limits.txt"),
-                       requirements_text(limits_of(plan_))));
+                       requirements_text(limits)));
     const auto compile = [&](const Strings& binary_only) {
       Strings arguments = compile_command();
       append(arguments, {"wanted.txt", "-c", "limits.txt", "--quiet", "--no-header",
@@ -155,11 +159,14 @@ class Gatherer {
     if (!done)
       return fail(conflict_in(workshop_.last().transcript, extras, plan_).value_or(done.error()));
 
-    TRY_SET(Strings lines, read_requirements(os::join_path(workshop_.scratch(), "resolved.txt")));
+    TRY_SET(const Requirements resolved,
+            read_requirements(os::join_path(workshop_.scratch(), "resolved.txt"),
+                              workshop_.environment()));
+    Strings lines = resolved.lines();
     TRY(check_nvidia_twins(lines, plan_));
-    std::erase_if(lines, [&](const std::string& line) { return is_twin(line, plan_); });
-    std::ranges::copy_if(extras, std::back_inserter(lines),
-                         [](const std::string& line) { return line.starts_with('-'); });
+    std::erase_if(lines,
+                  [&](const std::string& line) { return is_twin(package_name(line), plan_); });
+    append(lines, extras.options);
     return lines;
   }
 
@@ -190,9 +197,9 @@ class Gatherer {
   /// An earlier run may have left another version.
   static bool is_of(const std::string& file, const std::string& line) {
     const std::string pin = pin_of(file);
-    return name_in(pin) == name_in(line) &&
-           (contains(line, " @ ") ||
-            allows(parse_requirement(line, {})->versions, split(pin, '=').back()));
+    const auto wanted = Requirement::parse(line);
+    return wanted && wanted->name == package_name(pin) &&
+           wanted->versions.allows(split(pin, '=').back());
   }
 
   /// A wheel in place of a source archive, if the same wheel does for every system.
@@ -219,7 +226,7 @@ class Gatherer {
 };
 
 Result<> gather_and_pack(const Home& home, const Target& place, Bundle& bundle,
-                         const Strings& extras, const os::Environment& environment,
+                         const Requirements& extras, const os::Environment& environment,
                          Progress& progress) {
   TRY_SET(Workshop workshop, Workshop::open(home, place, environment, progress));
   const std::string folder = os::join_path(place.prefix, "files");
@@ -237,13 +244,14 @@ Result<> gather_and_pack(const Home& home, const Target& place, Bundle& bundle,
 
 }  // namespace
 
-Result<> make_bundle(const Home& home, Bundle& bundle, const Strings& extras,
+Result<> make_bundle(const Home& home, Bundle& bundle, const Requirements& extras,
                      const os::Environment& environment, Progress& progress) {
   Target place{bundle.file + ".gpuready-downloads", {}, false};
   TRY_SET(const os::FileLock lock, home.lock(place.prefix));
   place.exists = os::exists(place.prefix);
   if (place.exists && !os::is_folder(os::join_path(place.prefix, layout::own_folder)))
     return fail(say("{} already holds files that gpuready did not make.", place.prefix));
+  place.extras = extras;
   place.manifest.plan = bundle.lock.plan;
   place.manifest.plan.disk_bytes = 2 * bundle.lock.plan.download_bytes;
   place.manifest.cache = os::join_path(place.prefix, "cache");

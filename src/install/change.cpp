@@ -1,6 +1,8 @@
 #include "install/change.hpp"
 
+#include "base/secrets.hpp"
 #include "os/process.hpp"
+#include "os/rights.hpp"
 
 namespace gpuready::install {
 namespace {
@@ -28,7 +30,8 @@ Result<> Change::make(const Home& home, const std::string& command,
   Change change;
   change.home_ = home.folder();
   change.journal_ = {os::join_path(home.journals(), number + ".json"), command, {}, false, {}};
-  for (const Message& line : summary) change.journal_.summary.push_back(line.english());
+  for (const Message& line : summary)
+    change.journal_.summary.push_back(hide_secrets(line.english()));
 
   Result<> done = work(change);
   change.journal_.finished = done.has_value();
@@ -59,7 +62,9 @@ Result<> Change::make_folders(const std::string& folder) {
   if (folder.empty() || os::is_folder(folder) || os::parent_path(folder) == folder) return {};
   TRY(make_folders(os::parent_path(folder)));
   TRY(note({.kind = JournalStep::Kind::folder, .to = folder}));
-  return os::make_folders(folder);
+  TRY(os::make_folders(folder));
+  os::give_to_owner_of(os::parent_path(folder), folder);
+  return {};
 }
 
 Result<std::string> Change::folder_in(const std::string& place) {
@@ -116,7 +121,7 @@ Result<> Change::write(const std::string& place, const std::string& path, std::s
   if (os::is_file(path) && os::read_file(path).value_or("") == bytes) return {};
   TRY_SET(const std::string staged, new_name_in(place));
   TRY(os::write_file(staged, bytes));
-  os::copy_permissions(path, staged);
+  os::copy_rights(path, staged);
   return put(place, staged, path);
 }
 
@@ -126,7 +131,36 @@ Result<> Change::save_settings(const SeenFile& file, const std::optional<std::st
   if (os::stamp_of(path) != file.stamp) return changed_meanwhile(file.path);
   // The old file is kept in gpuready's own folder, unless that is on another drive.
   const std::string place = os::on_same_volume(home_, path) ? home_ : os::parent_path(path);
-  return content ? write(place, path, *content) : set_aside(place, path);
+  if (!content) return set_aside(place, path);
+
+  const bool exists = os::is_file(path);
+  const std::string before = os::start_of_file(path, os::largest_text_file);
+  if (exists && before == *content) return {};
+  const bool gains_secret = holds_secret(*content) && !holds_secret(before);
+  TRY(make_folders(os::parent_path(path)));
+  TRY_SET(const std::string staged, new_name_in(place));
+  TRY(os::write_file(staged, *content,
+                     exists || gains_secret ? os::Access::own : os::Access::usual));
+  if (!exists) os::give_to_owner_of(os::parent_path(path), staged);
+  const bool can_replace = !exists || os::copy_rights(path, staged);
+  if (gains_secret || !can_replace) os::make_private(staged);
+  if (can_replace) return put(place, staged, path);
+  if (gains_secret) os::make_private(path);
+  return overwrite(place, staged, path);
+}
+
+Result<> Change::overwrite(const std::string& place, const std::string& staged,
+                           const std::string& path) {
+  TRY_SET(const std::string name, new_name_in(place));
+  const std::string old = name + "-old-" + os::file_name(path);
+  TRY_SET(const std::string bytes, os::read_file(path));
+  TRY(os::write_file(old, bytes, os::Access::own));
+  os::copy_time(path, old);
+  // It has no stamp until it is whole, so that a kill in between is not taken for the user's edit.
+  TRY(note({.kind = JournalStep::Kind::replace, .from = old, .to = path, .in_place = true}));
+  TRY(overwrite_with(staged, path));
+  journal_.steps.back().stamp = os::stamp_of(path);
+  return save_journal(journal_);
 }
 
 Result<> Change::expect(const std::string& path) {

@@ -32,7 +32,8 @@ class Change {
   Result<> set_aside(const std::string& place, const std::string& path);
   Result<> put(const std::string& place, const std::string& staged, const std::string& path);
   Result<> write(const std::string& place, const std::string& path, std::string_view bytes);
-  /// With no content, the file is removed.
+  /// The file keeps its owner, its rights and its other names, but becomes private if it gains a
+  /// secret. With no content, it is removed.
   Result<> save_settings(const SeenFile& file, const std::optional<std::string>& content);
 
   Result<> rename(const std::string& from, const std::string& to);
@@ -44,6 +45,7 @@ class Change {
 
  private:
   Result<> note(JournalStep step);
+  Result<> overwrite(const std::string& place, const std::string& staged, const std::string& path);
   Result<> make_folders(const std::string& folder);
   Result<std::string> new_name_in(const std::string& place);
 

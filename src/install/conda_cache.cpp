@@ -1,11 +1,10 @@
 #include "install/conda_cache.hpp"
 
+#include "install/layout.hpp"
 #include "os/platform.hpp"
 
 namespace gpuready::install {
 namespace {
-
-constexpr std::string_view packages_in_cache = "conda/pkgs";
 
 bool suits_micromamba(std::string_view path) {
   // The longest path that a Python's packages add to the cache's is 191, with Python 3.8's pip.
@@ -63,7 +62,7 @@ Result<std::string> conda_cache(const Home& home, const Target& target,
   if (!suits_micromamba(cache)) {
     TRY_SET(cache, cache_elsewhere(home, target, user));
   }
-  return os::join_path(cache, packages_in_cache);
+  return os::join_path(cache, layout::conda_packages);
 }
 
 }  // namespace gpuready::install

@@ -1,5 +1,6 @@
 #include "install/conda_installer.hpp"
 
+#include "base/secrets.hpp"
 #include "base/url.hpp"
 #include "install/conda_channel.hpp"
 #include "install/extras.hpp"
@@ -22,9 +23,15 @@ Result<> run_micromamba(Workshop& workshop, const std::string& micromamba,
                         const std::string& prefix, const Strings& more) {
   // `create` refuses a folder that holds our manifest; `install` takes any with a conda-meta.
   TRY(os::write_file(os::join_path(prefix, "conda-meta/history"), ""));
-  Strings arguments = {micromamba, "install",       "--yes",
-                       "--no-pyc", "--root-prefix", os::join_path(workshop.cache(), "conda"),
-                       "--prefix", prefix};
+  Strings arguments = {micromamba,
+                       "install",
+                       "--yes",
+                       "--no-pyc",
+                       "--always-copy",
+                       "--root-prefix",
+                       os::join_path(workshop.cache(), "conda"),
+                       "--prefix",
+                       prefix};
   append(arguments, more);
   Result<> done = workshop.run(say("micromamba"), arguments);
   // Windows' errors for a list of revoked certificates that cannot be reached.
@@ -97,7 +104,7 @@ Result<> record_address(const std::string& prefix, const Value& package) {
                                                      package["version"].text() + '-' +
                                                      package["build"].text() + ".json");
   TRY_SET(const std::string text, os::read_file(file));
-  const auto url = Url::parse(hide_credentials(package["url"].text()));
+  const auto url = Url::parse(hide_secrets(package["url"].text()));
   if (!url) return {};
   const std::string channel =
       escape_url(url->scheme + "://" + url->authority() + folder_of(folder_of(url->path)));

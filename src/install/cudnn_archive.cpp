@@ -5,6 +5,7 @@
 #include "model/stored.hpp"
 #include "os/platform.hpp"
 #include "os/process.hpp"
+#include "os/rights.hpp"
 
 namespace gpuready::install {
 namespace {
@@ -176,6 +177,7 @@ Result<InstalledCudnn> install_cudnn(const Home& home, const std::string& archiv
     }
     return {};
   };
+  const os::ReadableLike readable(toolkit.folder);
   TRY(Change::make(home, "cudnn install",
                    {say("Put {} into {}", os::file_name(archive), toolkit.folder)}, work));
   return installed;

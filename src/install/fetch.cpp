@@ -4,6 +4,7 @@
 #include <future>
 #include <mutex>
 
+#include "base/secrets.hpp"
 #include "base/sha256.hpp"
 #include "os/download.hpp"
 #include "os/input.hpp"
@@ -50,7 +51,7 @@ Result<> fetch_one(const Workshop& workshop, const WantedFile& wanted, const os:
   }
   const std::string digest = lower(wanted.sha256);
   if (digest.size() != 64 || digest.find_first_not_of("0123456789abcdef") != std::string::npos)
-    return fail(say("The published checksum of {} is not a SHA-256.", hide_credentials(url)));
+    return fail(say("The published checksum of {} is not a SHA-256.", hide_secrets(url)));
   TRY_SET(const bool is_there, has_digest(watcher, file, digest));
   if (is_there) return {};
 
@@ -66,7 +67,7 @@ Result<> fetch_one(const Workshop& workshop, const WantedFile& wanted, const os:
     TRY(os::remove_tree(draft));
   }
   return fail(say("The download of {} does not match its published checksum, and was thrown away.",
-                  hide_credentials(url)));
+                  hide_secrets(url)));
 }
 
 }  // namespace

@@ -13,14 +13,14 @@ constexpr std::string_view record_suffix = ".json";
 
 /// A record is a small file that points to a folder. One file each means that runs for different
 /// environments never write to the same file.
-std::optional<std::string> read_record(const std::string& file, std::string_view kind) {
+std::optional<std::string> read_pointer(const std::string& file, std::string_view kind) {
   const Value json = os::read_file(file).and_then(parse_json).value_or(Value());
   if (!check_stored_document(json, kind, record_format)) return std::nullopt;
   return json["folder"].text();
 }
 
-Result<> write_record(const std::string& file, std::string_view kind, const std::string& folder) {
-  if (read_record(file, kind) == folder) return {};
+Result<> write_pointer(const std::string& file, std::string_view kind, const std::string& folder) {
+  if (read_pointer(file, kind) == folder) return {};
   Value json = stored_document(kind, record_format);
   json.add("folder", folder);
   return os::write_file(file, to_json_text(json));
@@ -66,7 +66,7 @@ std::vector<Installation> Home::installations() const {
 }
 
 std::optional<Installation> Home::installation(const std::string& name) const {
-  const auto prefix = read_record(record_file(name), "name");
+  const auto prefix = read_pointer(record_file(name), "name");
   if (!prefix) return std::nullopt;
   const auto manifest = load_manifest(*prefix).value_or(std::nullopt);
   // The folder was deleted by hand, and another environment has been made there since.
@@ -90,7 +90,7 @@ std::string Home::names() const {
 }
 
 Result<> Home::remember(const std::string& name, const std::string& prefix) const {
-  return write_record(record_file(name), "name", prefix);
+  return write_pointer(record_file(name), "name", prefix);
 }
 
 Result<> Home::forget(const std::string& name) const { return os::remove_tree(record_file(name)); }
@@ -99,20 +99,20 @@ Strings Home::caches() const {
   const std::string records = os::join_path(folder_, "caches");
   Strings found;
   for (const std::string& file : os::names_in(records)) {
-    const auto cache = read_record(os::join_path(records, file), "cache");
+    const auto cache = read_pointer(os::join_path(records, file), "cache");
     if (cache && os::is_folder(*cache)) found.push_back(*cache);
   }
   return found;
 }
 
 Result<> Home::remember_cache(const std::string& cache) const {
-  return write_record(os::join_path(folder_, "caches/" + key_of(cache)).append(record_suffix),
-                      "cache", cache);
+  return write_pointer(os::join_path(folder_, "caches/" + key_of(cache)).append(record_suffix),
+                       "cache", cache);
 }
 
 Result<os::FileLock> Home::lock(const std::string& prefix) const {
-  TRY_SET(const auto lock,
-          os::FileLock::try_take(os::join_path(folder_, "locks/" + key_of(prefix))));
+  TRY_SET(const auto lock, os::FileLock::try_take(os::join_path(
+                               folder_, "locks/" + key_of(os::canonical_path(prefix)))));
   if (lock) return *lock;
   return fail(say("Another gpuready is working on {}.", prefix), say("Wait for it to finish."));
 }

@@ -42,7 +42,7 @@ class Home {
   Strings caches() const;
   Result<> remember_cache(const std::string& cache) const;
 
-  /// Fails at once if another gpuready is working on this prefix.
+  /// Fails at once if another gpuready is working on this prefix, however it is spelled.
   Result<os::FileLock> lock(const std::string& prefix) const;
 
  private:

@@ -4,6 +4,7 @@
 #include "install/conda_file.hpp"
 #include "install/layout.hpp"
 #include "install/network_settings.hpp"
+#include "install/package_indexes.hpp"
 #include "install/pip_file.hpp"
 #include "install/uv_file.hpp"
 
@@ -13,41 +14,26 @@ namespace {
 constexpr const char* index_variable = "GPUREADY_MIRROR_INDEX";
 constexpr const char* channel_variable = "GPUREADY_MIRROR_CHANNEL";
 
-bool has_uv_index(const os::Environment& user) {
-  for (const char* name : {"UV_DEFAULT_INDEX", "UV_INDEX", "UV_INDEX_URL", "UV_CONFIG_FILE"}) {
-    if (user.get(name)) return true;
+/// The user's channels that no public mirror has, by their addresses.
+Strings private_channels(const os::Environment& user) {
+  Strings channels;
+  for (const CondaFile& file : conda_settings(user)) {
+    const auto custom = file.items_of("custom_channels");
+    for (const CondaFile::Item& item : file.items_of("channels")) {
+      const auto* place =
+          find_first(custom, [&](const CondaFile::Item& one) { return one.name == item.value; });
+      const std::string address = place != nullptr ? place->value + '/' + item.value : item.value;
+      if (contains(address, "://") && !contains(address, "conda-forge") &&
+          !is_public_mirror(address))
+        channels.push_back(address);
+    }
   }
-  return std::ranges::any_of(uv_settings(user), [](const Value& file) {
-    return !default_index_in(file).empty() || !file["index"].is_null();
-  });
-}
-
-/// uv ignores pip's settings, and most people who need a mirror have told only pip about it.
-void carry_pip_index(const os::Environment& user, os::Environment& environment) {
-  if (has_uv_index(user)) return;
-  const os::Environment pip = pip_settings(user);
-  for (const auto& [from, to] : {std::pair("pip_index_url", "UV_DEFAULT_INDEX"),
-                                 std::pair("pip_extra_index_url", "UV_EXTRA_INDEX_URL")}) {
-    if (!pip.text(from).empty() && !user.get(to)) environment.set(to, pip.text(from));
-  }
-}
-
-void force_index(const std::string& index, os::Environment& environment) {
-  const std::string trusted = pip_settings(environment).text("pip_trusted_host");
-  if (const auto url = Url::parse(index); url && !url->is_secure())
-    environment.set("PIP_TRUSTED_HOST", trim(trusted + ' ' + url->authority()));
-  environment.set("PIP_INDEX_URL", index);
-  // pip passes over an empty variable, and would then take the value in its file.
-  environment.set("PIP_EXTRA_INDEX_URL", " ");
-  environment.set("PIP_NO_INDEX", "false");
-  environment.set("UV_DEFAULT_INDEX", index);
-  // An index in uv.toml would be asked before the default one.
-  environment.set("UV_NO_CONFIG", "1");
-  for (const char* name : {"UV_INDEX", "UV_INDEX_URL", "UV_EXTRA_INDEX_URL", "UV_CONFIG_FILE"})
-    environment.unset(name);
+  return channels;
 }
 
 void force_channel(const std::string& channel, os::Environment& environment) {
+  Strings channels = {"conda-forge"};
+  append(channels, private_channels(environment));
   // A .condarc has half a dozen ways to name a host, so only what it says of the network is kept.
   for (const char* name : {"MAMBA_SSL_VERIFY", "MAMBA_SSL_NO_REVOKE", "MAMBA_REMOTE_MAX_RETRIES",
                            "MAMBA_REMOTE_CONNECT_TIMEOUT_SECS"}) {
@@ -61,15 +47,16 @@ void force_channel(const std::string& channel, os::Environment& environment) {
     environment.unset(name);
   }
   environment.set("MAMBA_NO_RC", "true");
-  environment.set("CONDA_CHANNELS", "conda-forge");
+  environment.set("CONDA_CHANNELS", join(channels, ","));
   // As an alias, a password in the address stays off the command line.
   for (const char* name : {"CONDA_CHANNEL_ALIAS", "MAMBA_CHANNEL_ALIAS"})
     environment.set(name, channel.substr(0, channel.rfind('/')));
 }
 
-void force_mirror(const Mirror& mirror, os::Environment& environment) {
+void force_mirror(const os::Environment& user, bool adds_packages, os::Environment& environment) {
+  const Mirror mirror = chosen_mirror(user);
   if (mirror.index.empty() && mirror.channel.empty()) return;
-  if (!mirror.index.empty()) force_index(mirror.index, environment);
+  if (!mirror.index.empty()) force_index(mirror.index, adds_packages, user, environment);
   if (!mirror.channel.empty()) force_channel(mirror.channel, environment);
   // uv's own Pythons are on GitHub.
   if (!environment.get("UV_PYTHON_INSTALL_MIRROR")) environment.set("UV_PYTHON_DOWNLOADS", "never");
@@ -89,8 +76,13 @@ Mirror chosen_mirror(const os::Environment& environment) {
 os::Environment installer_environment(const os::Environment& user, const Target& target,
                                       const std::string& scratch) {
   os::Environment environment = with_network_settings(user, scratch);
-  carry_pip_index(user, environment);
-  force_mirror(chosen_mirror(user), environment);
+  share_indexes(user, environment);
+  force_mirror(user, !target.extras.lines().empty() || !target.manifest.source_digest.empty(),
+               environment);
+  // With links into the cache, an edit in one environment would reach the others, and clearing the
+  // cache could break them.
+  environment.set("UV_LINK_MODE", "copy");
+  environment.set("MAMBA_ALWAYS_SOFTLINK", "false");
   for (const char* name :
        {"PYTHONHOME", "PYTHONPATH", "VIRTUAL_ENV", "CONDA_PREFIX", "CONDA_SUBDIR", "MAMBA_PLATFORM",
         "PIP_PREFIX", "PIP_TARGET", "PIP_ROOT", "UV_PYTHON", "UV_SYSTEM_PYTHON"}) {
@@ -115,8 +107,8 @@ os::Environment installer_environment(const os::Environment& user, const Target&
   if (has(words("false", "no", "off"), lower(environment.text("MAMBA_SSL_NO_REVOKE"))))
     environment.unset("MAMBA_SSL_NO_REVOKE");
 
-  for (const auto& [name, folder] :
-       {std::pair("UV_CACHE_DIR", "uv"), std::pair("PIP_CACHE_DIR", "pip")}) {
+  for (const auto& [name, folder] : {std::pair("UV_CACHE_DIR", layout::uv_caches.front()),
+                                     std::pair("PIP_CACHE_DIR", std::string_view("pip"))}) {
     const std::string own = user.text(name);
     if (!os::is_absolute(own) || !os::on_same_volume(own, target.prefix))
       environment.set(name, os::join_path(target.manifest.cache, folder));

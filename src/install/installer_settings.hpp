@@ -12,8 +12,8 @@ namespace gpuready::install {
 os::Environment installer_environment(const os::Environment& user, const Target& target,
                                       const std::string& scratch);
 
-/// Has `installer_environment` send the installers to `mirror` and nowhere else, whatever the
-/// user's settings say. A half that the mirror lacks is left to those settings.
+/// Has `installer_environment` send the installers to `mirror` in place of the public hosts,
+/// whatever the user's settings say. A half that the mirror lacks is left to those settings.
 void choose_mirror(os::Environment& environment, const Mirror& mirror);
 /// Its halves are empty if none was chosen.
 Mirror chosen_mirror(const os::Environment& environment);

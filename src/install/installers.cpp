@@ -90,6 +90,9 @@ Result<> install_python(Workshop& workshop, Target& target, const std::optional<
 
 Strings conda_specs(const Plan& plan) {
   Strings specs = {"python=" + plan.python.str(), "pip"};
+  // conda's pip brings it. Otherwise the pin would have uv take conda's files away again.
+  std::ranges::copy_if(plan.pins, std::back_inserter(specs),
+                       [](const std::string& pin) { return pin.starts_with("setuptools<"); });
   append(specs, plan.conda);
   return specs;
 }

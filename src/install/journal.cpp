@@ -3,6 +3,7 @@
 #include "base/sha256.hpp"
 #include "model/record.hpp"
 #include "model/stored.hpp"
+#include "os/rights.hpp"
 
 namespace gpuready::install {
 namespace {
@@ -73,6 +74,7 @@ Result<> reverse(const JournalStep& step) {
       return os::move_entry(step.to, step.from);
     case StepKind::replace:
       if (!os::is_taken(step.from)) return {};
+      if (step.in_place && os::exists(step.to)) return overwrite_with(step.from, step.to);
       TRY(os::make_folders(os::parent_path(step.to)));
       if (os::replace_entry(step.from, step.to)) return {};
       return fail(say("Cannot put the old {} back.", step.to),
@@ -111,6 +113,26 @@ std::string stamp_of_tree(const std::string& path) {
   Sha256 digest;
   add_stamps(path, digest);
   return digest.finish();
+}
+
+Result<> overwrite_with(const std::string& from, const std::string& to) {
+  TRY_SET(const std::string bytes, os::read_file(from));
+  TRY(os::write_into(to, bytes));
+  os::copy_time(from, to);
+  return {};
+}
+
+Result<std::vector<os::FileLock>> lock_environments_of(const Home& home, const Journal& journal) {
+  std::vector<os::FileLock> locks;
+  for (const Installation& one : home.installations()) {
+    const auto is_inside = [&](const JournalStep& step) {
+      return !step.to.empty() &&
+             os::is_within(os::canonical_path(step.to), os::canonical_path(one.prefix));
+    };
+    if (std::ranges::none_of(journal.steps, is_inside)) continue;
+    TRY_SET(locks.emplace_back(), home.lock(one.prefix));
+  }
+  return locks;
 }
 
 Result<std::vector<Journal>> read_journals(const Home& home) {
@@ -177,7 +199,9 @@ bool is_half_done(const Home& home) {
 Result<os::FileLock> lock_and_recover(const Home& home) {
   TRY_SET(const os::FileLock lock, lock_journals(home));
   TRY_SET(std::vector<Journal> journals, read_journals(home));
-  if (!journals.empty() && !journals.back().finished) TRY(take_back(journals.back()));
+  if (journals.empty() || journals.back().finished) return lock;
+  TRY_SET(const auto environments, lock_environments_of(home, journals.back()));
+  TRY(take_back(journals.back()));
   return lock;
 }
 

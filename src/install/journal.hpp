@@ -27,6 +27,8 @@ struct JournalStep {
   std::optional<std::string> before = {};
   std::optional<std::string> after = {};
   bool expanded_before = false;
+  /// For `replace`: the file stayed, and was written over. `from` is a copy of what it held.
+  bool in_place = false;
 
   static void fields(auto& self, auto field) {
     field("kind", self.kind);
@@ -37,6 +39,7 @@ struct JournalStep {
     field("before", self.before);
     field("after", self.after);
     field("expanded_before", self.expanded_before);
+    field("in_place", self.in_place);
   }
 };
 constexpr auto names_of(JournalStep::Kind /*tag*/) {
@@ -63,11 +66,17 @@ struct Journal {
 /// Changes when a file or link is written, or one under a folder is, Python's caches aside.
 std::string stamp_of_tree(const std::string& path);
 
+/// Gives the file `to` the content and the time of `from`.
+Result<> overwrite_with(const std::string& from, const std::string& to);
+
 /// Oldest first.
 Result<std::vector<Journal>> read_journals(const Home& home);
 Result<> save_journal(const Journal& journal);
 /// One change at a time.
 Result<os::FileLock> lock_journals(const Home& home);
+
+/// The locks of the environments that the change has touched.
+Result<std::vector<os::FileLock>> lock_environments_of(const Home& home, const Journal& journal);
 
 /// Takes the steps back, last first, and removes the journal. It refuses, having changed nothing,
 /// if the user has changed one of the files or variables since. It writes no data, so it works on a

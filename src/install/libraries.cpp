@@ -107,25 +107,15 @@ Result<Strings> find_libraries(const std::string& prefix, const Plan& plan,
 
 Result<> link_tensorrt(const std::string& prefix, const Plan& plan) {
   const std::string site = os::join_path(prefix, layout::site_packages(plan));
-  const std::string from = os::join_path(site, "tensorrt_libs");
-  const std::string stem = "libnvinfer_builder_resource";
-  for (const std::string& name : os::names_in(from)) {
-    if (!name.starts_with(stem + ".so.")) continue;
-    const std::string ending = name.substr(stem.size());
-    for (const std::string library : {"libnvinfer", "libnvinfer_plugin"}) {
-      // A hard link is the same file to the loader, so it gives the copy that the hook has loaded.
-      TRY(os::link_or_copy(os::join_path(from, library + ending.substr(0, ending.find('.', 4))),
-                           os::join_path(site, "tensorflow/" + library + ending)));
-    }
-  }
+  // A hard link is the same file to the loader, so it gives the copy that the hook has loaded.
+  for (const auto& [library, link] : layout::tensorrt_links(site))
+    TRY(os::link_or_copy(library, link));
   return {};
 }
 
 Result<> link_compiler(const std::string& prefix, const Plan& plan, const std::string& toolkit) {
   const std::string wheel = layout::site_packages(plan) + "/nvidia/cuda_nvcc/";
-  const std::string libdevice = "nvvm/libdevice/libdevice.10.bc";
-  for (const std::string& file :
-       {"bin/" + os::program_file("ptxas"), "bin/" + os::program_file("nvlink"), libdevice}) {
+  for (const std::string& file : layout::compiler_files()) {
     // conda's cudatoolkit keeps libdevice among its libraries.
     for (const std::string& place : {os::join_path(toolkit, file), wheel + file,
                                      layout::conda_libraries() + "/" + os::file_name(file)}) {

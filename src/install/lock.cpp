@@ -2,7 +2,9 @@
 
 #include "base/sha256.hpp"
 #include "install/layout.hpp"
+#include "install/requirements_file.hpp"
 #include "install/wheel_file.hpp"
+#include "model/record.hpp"
 #include "model/requirement.hpp"
 #include "model/stored.hpp"
 
@@ -48,6 +50,7 @@ Result<Lock> lock_from_json(const Value& json) {
   TRY_SET(lock.conda, exact_specs(json["conda"]));
   TRY_SET(lock.pip, exact_specs(json["pip"]));
   lock.wheel_sha256 = json["wheel_sha256"].text();
+  record::read(json["builds"], lock.builds);
   if (!find_first(lock.pip,
                   [&](const std::string& pin) { return package_name(pin) == lock.plan.package; })) {
     return bad_input(say("its packages do not include {}", lock.plan.package));
@@ -55,38 +58,61 @@ Result<Lock> lock_from_json(const Value& json) {
   return lock;
 }
 
-Strings package_entries(const std::string& prefix, const Plan& plan) {
-  Strings entries = os::names_in(os::join_path(prefix, layout::site_packages(plan)));
-  std::erase(entries, "__pycache__");
-  return entries;
-}
-
-Strings installed_packages(const std::string& prefix, const Manifest& manifest) {
-  Strings pins;
-  for (const std::string& entry : package_entries(prefix, manifest.plan)) {
-    if (!entry.ends_with(".dist-info") || has(manifest.base_packages, entry)) continue;
-    const std::string stem = entry.substr(0, entry.rfind('.'));
-    const auto dash = stem.rfind('-');
-    pins.push_back(package_name(stem.substr(0, dash)) + "==" + stem.substr(dash + 1));
-  }
-  std::sort(pins.begin(), pins.end());
-  return pins;
-}
-
-bool meets_pin(const Strings& installed, std::string_view pin) {
-  const std::string start = package_name(pin) + "==";
-  const std::string* found =
-      find_first(installed, [&](const std::string& one) { return one.starts_with(start); });
-  const std::string_view versions = pin.substr(std::min(pin.size(), pin.find_first_of("<>=!~")));
-  return found != nullptr && allows(versions, found->substr(start.size()));
-}
-
 Result<Lock> lock_environment(const std::string& prefix, const Manifest& manifest) {
-  Lock lock{manifest.plan, conda_packages(prefix), installed_packages(prefix, manifest), {}};
+  Lock lock{manifest.plan, conda_packages(prefix), {}, {}};
+  for (const InstalledPackage& package : installed_packages(prefix, manifest.plan)) {
+    if (!package.metadata.ends_with(".dist-info") ||
+        has(manifest.base_packages, os::file_name(package.metadata)))
+      continue;
+    // What conda has installed is in its own list.
+    if (trim(os::start_of_file(os::join_path(package.metadata, "INSTALLER"))) == "conda") continue;
+    lock.pip.push_back(package.name + "==" + package.version);
+    const bool is_given_wheel =
+        package.name == manifest.plan.package && !manifest.plan.wheel_file.empty();
+    if (!is_given_wheel) lock.builds.push_back(build_of(package));
+  }
+  std::ranges::sort(lock.pip);
   if (!manifest.plan.wheel_file.empty()) {
     TRY_SET(lock.wheel_sha256, sha256_of_file(manifest.plan.wheel_file));
   }
   return lock;
+}
+
+Result<Requirements> own_builds_of(const Lock& lock, const std::string& file,
+                                   const Requirements& extras) {
+  Strings lines;
+  for (const PackageBuild& build : lock.builds) {
+    const auto gives_it = [&](const Requirement& one) {
+      return !one.url.empty() && (one.name == build.name || one.url == build.url);
+    };
+    if (build.url.empty() || std::ranges::any_of(extras.packages, gives_it)) continue;
+    // A lock comes from elsewhere, so it is not let to choose a server, or a folder to build.
+    const std::string was = path_of_url(build.url);
+    const std::string beside =
+        os::join_path(os::parent_path(os::absolute_path(file)), os::file_name(was));
+    const std::string wheel = os::is_file(beside) ? beside : was;
+    if (!wheel.ends_with(".whl") || !os::is_absolute(wheel) ||
+        (wheel == was && was.starts_with("//")) || !os::is_file(wheel)) {
+      return bad_input(say("The lock's {} came from {}, not from an index.", build.name, build.url),
+                       say("Say where it is now, with: --with \"{} @ {}\"", build.name, build.url));
+    }
+    lines.push_back(file_url(os::absolute_path(wheel)));
+  }
+  return Requirements::of(lines);
+}
+
+Strings locked_lines(const Lock& lock, const Requirements& extras) {
+  Strings lines;
+  for (const std::string& pin : lock.pip) {
+    const std::string name = package_name(pin);
+    const PackageBuild* build =
+        find_first(lock.builds, [&](const PackageBuild& one) { return one.name == name; });
+    const Requirement* given = find_first(extras.packages, [&](const Requirement& one) {
+      return !one.url.empty() && (one.name == name || (build != nullptr && one.url == build->url));
+    });
+    lines.push_back(given != nullptr ? given->line() : pin);
+  }
+  return lines;
 }
 
 Result<Lock> load_lock(const std::string& file) {
@@ -102,6 +128,7 @@ Value to_json(const Lock& lock) {
   json.add("conda", lock.conda);
   json.add("pip", lock.pip);
   json.add("wheel_sha256", lock.wheel_sha256.empty() ? Value() : lock.wheel_sha256);
+  if (!lock.builds.empty()) json.add("builds", record::write(lock.builds));
   return json;
 }
 
@@ -114,7 +141,9 @@ Strings pins_under(const Lock& lock, const Strings& pins) {
   for (const std::string& pin : pins) {
     const std::string* locked = find_first(
         lock.pip, [&](const std::string& one) { return package_name(one) == package_name(pin); });
-    if (locked != nullptr) kept.push_back(meets_pin(lock.pip, pin) ? pin : *locked);
+    const auto limit = Requirement::parse(pin);
+    if (locked != nullptr && limit)
+      kept.push_back(limit->versions.allows(split(*locked, '=').back()) ? pin : *locked);
   }
   return kept;
 }

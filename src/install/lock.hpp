@@ -2,12 +2,13 @@
 
 #include <string>
 
+#include "install/builds.hpp"
 #include "install/manifest.hpp"
 
 namespace gpuready::install {
 
 /// The exact packages of an environment. It names no index or channel, so it works with any mirror
-/// and can hold no credentials.
+/// and holds no secrets.
 struct Lock {
   Plan plan;
   /// "name=version=build"; empty if Python did not come from conda-forge.
@@ -16,6 +17,8 @@ struct Lock {
   Strings pip;
   /// Of `plan.wheel_file`, if there is one.
   std::string wheel_sha256;
+  /// Of the packages in `pip`. A lock of 0.1.0 or of a bundle has none.
+  std::vector<PackageBuild> builds = {};
 };
 
 Result<Lock> lock_environment(const std::string& prefix, const Manifest& manifest);
@@ -30,11 +33,12 @@ Strings pins_under(const Lock& lock, const Strings& pins);
 /// The same for locks with the same packages.
 std::string digest_of(const Lock& lock);
 
-/// The names in site-packages, without Python's own cache.
-Strings package_entries(const std::string& prefix, const Plan& plan);
-/// "name==version" for each package that pip or uv put in the environment.
-Strings installed_packages(const std::string& prefix, const Manifest& manifest);
-/// Whether those packages satisfy one of a plan's pins, which use "==", "<=" or "<".
-bool meets_pin(const Strings& installed, std::string_view pin);
+/// For each package that came from an address and not from an index: a line of `extras`, or else
+/// its wheel, beside the lock's `file` or where it was. Fails if there is none, rather than take
+/// the index's package of that name.
+Result<Requirements> own_builds_of(const Lock& lock, const std::string& file,
+                                   const Requirements& extras);
+/// The lock's wheels, with each address in `extras` in place of the index's package.
+Strings locked_lines(const Lock& lock, const Requirements& extras);
 
 }  // namespace gpuready::install

@@ -20,8 +20,8 @@ Result<Manifest> manifest_from_json(const Value& json) {
       std::move(plan),           json["source_digest"].text(),
       json["cache"].text(),      done,
       json["python"].text(),     json["base_packages"].texts(),
-      json["libraries"].texts(), json["entries"].texts(),
-      json["toolkit"].text(),    json["extras"].texts()};
+      json["libraries"].texts(), json["toolkit"].text(),
+      json["extras"].texts(),    json["prefix"].text()};
 }
 
 }  // namespace
@@ -31,8 +31,21 @@ Result<std::optional<Manifest>> load_manifest(const std::string& prefix) {
   if (!os::exists(file)) return std::nullopt;
   TRY_SET(const std::string bytes, os::read_file(file));
   const auto manifest = parse_json(bytes).and_then(manifest_from_json);
-  if (!manifest) return unusable_file(file, manifest.error());
+  if (!manifest) {
+    Error error = manifest.error();
+    if (error.hint.empty())
+      error.hint =
+          say("To start afresh, remove the environment with gpuready remove. Your own files in it "
+              "stay.");
+    return unusable_file(file, error);
+  }
   return *manifest;
+}
+
+bool is_from_newer_release(const std::string& prefix) {
+  const Value json =
+      os::read_file(os::join_path(prefix, layout::manifest)).and_then(parse_json).value_or(Value());
+  return json["format"].integer() > manifest_format;
 }
 
 Result<> save_manifest(const std::string& prefix, const Manifest& manifest) {
@@ -48,9 +61,10 @@ Result<> save_manifest(const std::string& prefix, const Manifest& manifest) {
   json.add("python", manifest.python);
   json.add("base_packages", manifest.base_packages);
   json.add("libraries", manifest.libraries);
-  json.add("entries", manifest.entries);
+
   json.add("toolkit", manifest.toolkit);
   json.add("extras", manifest.extras);
+  json.add("prefix", manifest.prefix);
   return os::write_file(os::join_path(prefix, layout::manifest), to_json_text(json));
 }
 

@@ -27,16 +27,20 @@ struct Manifest {
   Strings base_packages;
   /// The hook loads these, in this order, when TensorFlow is imported.
   Strings libraries;
-  /// The top-level files and folders that setup made. Empty while an installer is at work.
-  Strings entries;
+
   /// The CUDA toolkit of route `system`; an absolute path, as `libraries` then are.
   std::string toolkit = {};
-  /// The extras that have been installed, without credentials.
+  /// The extras that have been installed, without secrets.
   Strings extras = {};
+  /// Where it was made, which its scripts have written into them; an absolute path. Empty in a
+  /// manifest of 0.1.0.
+  std::string prefix = {};
 };
 
 /// No value if the folder has no manifest.
 Result<std::optional<Manifest>> load_manifest(const std::string& prefix);
+/// Whether that is why the manifest cannot be loaded. Otherwise it is damaged.
+bool is_from_newer_release(const std::string& prefix);
 Result<> save_manifest(const std::string& prefix, const Manifest& manifest);
 
 /// The manifest of the environment that a Python belongs to, if gpuready made it.

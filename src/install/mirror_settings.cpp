@@ -1,6 +1,7 @@
 #include "install/mirror_settings.hpp"
 
 #include "base/encoding.hpp"
+#include "base/secrets.hpp"
 #include "base/url.hpp"
 #include "install/conda_file.hpp"
 #include "install/pip_file.hpp"
@@ -31,13 +32,29 @@ CondaSite conda_site(const std::string& channel) {
   return {cloud, cloud.ends_with("/cloud") ? cloud.substr(0, cloud.rfind('/')) + "/pkgs" : ""};
 }
 
+/// The channels of anaconda.org that the mirrors carry. Source: Tsinghua's and USTC's help pages.
+bool is_public_channel(std::string_view name) {
+  return has(words("conda-forge", "bioconda", "pytorch", "pytorch-lts", "pytorch-test", "nvidia",
+                   "rapidsai", "msys2", "menpo", "simpleitk", "deepmodeling", "fastai", "intel",
+                   "paddle", "peterjc123", "plotly", "numba", "dglteam", "qiime2", "omnia"),
+             lower(name));
+}
+
+/// The sites of universities, on which every channel is public.
+bool is_public_site(const std::string& address) {
+  const auto url = Url::parse(address);
+  return is_public_mirror(address) &&
+         (url->host.starts_with("mirror") || url->is_listed_in("edu.cn"));
+}
+
 /// Moves the addresses in a .condarc from whatever mirror they are on to `to`, or to none.
 class CondaMove {
  public:
   CondaMove(const CondaFile& file, CondaSite to, const std::vector<Mirror>& known)
       : to_(std::move(to)) {
     for (const Mirror& mirror : known) {
-      if (mirror.name != default_mirror) from_.push_back(conda_site(mirror.channel));
+      if (mirror.name != default_mirror && !mirror.channel.empty())
+        from_.push_back(conda_site(mirror.channel));
     }
     for (const CondaFile::Item& item : file.items_of("custom_channels")) {
       if (item.name == "conda-forge")
@@ -55,7 +72,9 @@ class CondaMove {
     for (const char* key : {"custom_channels", "channel_alias"}) {
       TRY(file.change(key, [&](const Item& item) {
         if (item.name == "conda-forge") return to_.cloud;
-        if (!under(item.value, &CondaSite::cloud)) return item.value;
+        // A company's server may have private channels beside its copy of conda-forge.
+        const bool is_public = is_public_channel(item.name) || is_public_site(item.value);
+        if (!is_public || !under(item.value, &CondaSite::cloud)) return item.value;
         // A mirror of conda-forge alone cannot take over the other channels.
         return to_.pkgs.empty() && !to_.cloud.empty() ? item.value : to_.cloud;
       }));
@@ -86,6 +105,7 @@ class CondaMove {
   std::string channel(const std::string& address) const {
     if (const auto rest = under(address, &CondaSite::cloud); rest && rest->size() > 1) {
       const std::string name(split(*rest, '/')[1]);
+      if (!is_public_channel(name) && !is_public_site(address)) return address;
       if (to_.cloud.empty()) return rest->substr(1, rest->find_last_not_of('/'));
       return name == "conda-forge" || !to_.pkgs.empty() ? to_.cloud + *rest : address;
     }
@@ -127,57 +147,135 @@ Result<std::string> with_conda_channel(std::string_view text, const Mirror& mirr
   return file.str();
 }
 
-/// uv reads only UTF-8. conda also reads the system's encoding, and trips over a byte-order mark.
-/// Neither takes a carriage return alone for the end of a line.
-Result<std::string> encoded_for(const std::string& tool, std::string_view bytes) {
-  if (tool == "pip") return encoded_for_pip(bytes);
-  const std::string text =
-      tool == "conda" && is_ansi_text(bytes) ? std::string(bytes) : settings_as_utf8(bytes);
+using TextEditor = std::function<Result<std::string>(std::string_view text, bool adds)>;
+
+/// No tool reads UTF-16 or a byte-order mark as it should, so such a file is converted, which loses
+/// nothing. Any other keeps its bytes, whatever its code page is. uv and conda take no carriage
+/// return alone for the end of a line.
+Result<std::string> readable_for(const std::string& tool, const std::string& bytes) {
+  const std::string text = is_marked_unicode(bytes) ? decode_text(bytes) : bytes;
+  if (tool == "pip") return is_marked_unicode(bytes) ? encoded_for_pip(text) : text;
   return contains(text, "\n") ? text : replace_all(text, "\r", "\n");
 }
 
-using TextEditor = std::function<Result<std::string>(std::string_view text, bool adds)>;
+/// The editors take UTF-8, so a byte of a code page goes through them as the character of its
+/// number.
+Result<std::string> edit_bytes(const TextEditor& editor, const std::string& bytes, bool adds) {
+  if (is_utf8(bytes)) return editor(bytes, adds);
+  std::u32string points;
+  // Beyond the control characters, which a parser may refuse.
+  constexpr char32_t shift = 0x100;
+  for (const char c : bytes) points += static_cast<unsigned char>(c) + (is_ascii(c) ? 0 : shift);
+  TRY_SET(const std::string edited, editor(to_utf8(points), adds));
+  std::string result;
+  for (const char32_t c : code_points(edited)) result += static_cast<char>(c % shift);
+  return result;
+}
+
+bool can_be_read_by(const std::string& tool, std::string_view bytes) {
+  return (tool != "pip" && is_utf8(bytes)) || (tool != "uv" && is_ansi_text(bytes));
+}
 
 /// `files` rise in precedence. Only `main` is given a mirror that it does not have.
 Result<> edit_files(const std::string& tool, const Strings& files, const std::string& main,
-                    const TextEditor& editor, std::vector<MirrorEdit>& edits) {
+                    const TextEditor& editor, MirrorEdits& edits) {
   for (const std::string& path : files) {
     if (!os::is_absolute(path)) return fail(say("This user has no home folder."));
     if (path != main && !os::is_file(path)) continue;
     TRY_SET(const std::string bytes, os::is_taken(path) ? os::read_file(path) : "");
-    const auto text = encoded_for(tool, bytes);
-    const auto edited = text.and_then([&](const auto& one) { return editor(one, path == main); });
+    const auto text = readable_for(tool, bytes);
+    const auto edited =
+        text.and_then([&](const auto& one) { return edit_bytes(editor, one, path == main); });
     if (!edited) {
       return bad_input(
           say("Nothing was changed, because {} is malformed: {}.", path, edited.error().message),
           say("Mend that file or move it away, then run the same command."));
     }
-    const bool is_listed = std::ranges::any_of(edits, [&](const auto& one) {
+    const bool is_listed = std::ranges::any_of(edits.files, [&](const auto& one) {
       return os::real_path(one.file.path) == os::real_path(path);
     });
     // A file with no mirror in it, before or after, is not ours to save again.
     const bool has_mirror = !editor("", path == main).value_or("").empty();
-    if (!is_listed && *edited != (has_mirror ? bytes : *text))
-      edits.push_back({tool, SeenFile::at(path), *edited, *text != bytes});
+    if (is_listed || *edited == (has_mirror ? bytes : *text)) continue;
+    edits.files.push_back({tool, SeenFile::at(path), *edited, *text != bytes});
+    if (!can_be_read_by(tool, *edited)) {
+      edits.warnings.push_back(
+          say("{} cannot read {}, whose text is in another encoding. gpuready does not guess "
+              "which: take out the characters that are not English.",
+              tool, path));
+    }
   }
   return {};
 }
 
+/// Keeps `editor` from a file whose main index may be private. In a mirror's place, the names of
+/// its packages would be sought in public.
+TextEditor sparing_private_index(const std::string& tool,
+                                 const std::function<Strings(std::string_view)>& indexes_in,
+                                 TextEditor editor, std::vector<Mirror> known,
+                                 std::vector<Message>& warnings) {
+  return [=, editor = std::move(editor), known = std::move(known), &warnings](
+             std::string_view text, bool adds) -> Result<std::string> {
+    TRY_SET(std::string edited, editor(text, adds));
+    for (const std::string& index : indexes_in(text)) {
+      const std::string address = hide_secrets(index.substr(0, index.find_last_not_of('/') + 1));
+      const auto is_it = [&](const Mirror& one) { return hide_secrets(one.index) == address; };
+      if (index.empty() || is_public_mirror(index) || std::ranges::any_of(known, is_it)) continue;
+      warnings.push_back(
+          say("{} keeps its index {}, which may have private packages. If it is only a mirror, "
+              "delete that line and run this again.",
+              tool, index));
+      return std::string(text);
+    }
+    return edited;
+  };
+}
+
+Strings uv_indexes_in(std::string_view text) {
+  return {default_index_in(parse_users_toml(text).value_or(Value()))};
+}
+
 }  // namespace
 
-Result<std::vector<MirrorEdit>> edits_for_mirror(const std::optional<Mirror>& mirror,
-                                                 const std::vector<Mirror>& known,
-                                                 const os::Environment& user) {
+std::vector<Mirror> mirrors_once_used(const Home& home) {
+  std::vector<Mirror> mirrors;
+  for (const Journal& journal : read_journals(home).value_or(std::vector<Journal>())) {
+    // A line of its preview is "Point pip to ADDRESS in FILE".
+    for (const std::string& line : journal.command == "mirror use" ? journal.summary : Strings()) {
+      const auto parts = split(line, ' ');
+      if (parts.size() > 3 && parts[0] == "Point" && parts[1] != "conda")
+        mirrors.push_back({{}, std::string(parts[3])});
+    }
+  }
+  return mirrors;
+}
+
+Result<MirrorEdits> edits_for_mirror(const std::optional<Mirror>& mirror,
+                                     const std::vector<Mirror>& known,
+                                     const os::Environment& user) {
   const Mirror to = mirror.value_or(Mirror());
-  std::vector<MirrorEdit> edits;
+  MirrorEdits edits;
+  std::vector<Mirror> replaceable = known;
+  replaceable.push_back(to);
   if (!mirror || !to.index.empty()) {
     const Strings files = users_pip_files(user);
     const bool has_only_old = os::is_file(files.front()) && !os::is_taken(files.back());
-    const auto for_pip = [&](std::string_view text, bool adds) {
+    const auto set_for_pip = [&](std::string_view text, bool adds) {
       return with_pip_index(text, to.index, adds);
     };
-    TRY(edit_files("pip", files, has_only_old ? files.front() : files.back(), for_pip, edits));
-    const auto for_uv = [&](std::string_view text, bool) { return with_uv_index(text, to.index); };
+    const TextEditor for_pip =
+        sparing_private_index("pip", pip_indexes_in, set_for_pip, replaceable, edits.warnings);
+    const auto set_for_uv = [&](std::string_view text, bool) {
+      return with_uv_index(text, to.index);
+    };
+    const TextEditor for_uv =
+        sparing_private_index("uv", uv_indexes_in, set_for_uv, replaceable, edits.warnings);
+
+    // A line in pip's newer file would override a private index in its older one.
+    const bool keeps_old = files.size() > 1 && os::is_file(files.front()) &&
+                           for_pip(read_settings(files.front()), false) && !edits.warnings.empty();
+    if (!keeps_old)
+      TRY(edit_files("pip", files, has_only_old ? files.front() : files.back(), for_pip, edits));
     TRY(edit_files("uv", {users_uv_file(user)}, users_uv_file(user), for_uv, edits));
   }
   if (!mirror || !to.channel.empty()) {
@@ -188,7 +286,7 @@ Result<std::vector<MirrorEdit>> edits_for_mirror(const std::optional<Mirror>& mi
     TRY(edit_files("conda", files, files.back(), for_conda, edits));
   }
   // micromamba and uv do not start without a file that a variable names.
-  for (MirrorEdit& edit : edits) {
+  for (MirrorEdit& edit : edits.files) {
     const char* variable = edit.tool == "pip"  ? "PIP_CONFIG_FILE"
                            : edit.tool == "uv" ? "UV_CONFIG_FILE"
                                                : "CONDARC";

@@ -17,12 +17,20 @@ struct MirrorEdit {
   bool is_removed = false;
 };
 
-/// The files that must change for the tools to use `mirror`; with no value, to use none. `known`
-/// tells a conda mirror from a channel of the user's own. Changes nothing, and refuses if one of
-/// the files is malformed.
-Result<std::vector<MirrorEdit>> edits_for_mirror(const std::optional<Mirror>& mirror,
-                                                 const std::vector<Mirror>& known,
-                                                 const os::Environment& user);
+struct MirrorEdits {
+  std::vector<MirrorEdit> files;
+  /// What is left as it is, and why.
+  std::vector<Message> warnings;
+};
+
+/// The files that must change for the tools to use `mirror`; with no value, to use none. An index
+/// or a channel that may be private stays, unless it is among the `known` mirrors. Changes nothing,
+/// and refuses if one of the files is malformed.
+Result<MirrorEdits> edits_for_mirror(const std::optional<Mirror>& mirror,
+                                     const std::vector<Mirror>& known, const os::Environment& user);
+
+/// Those that `mirror use` has written into the settings, and that have not been undone.
+std::vector<Mirror> mirrors_once_used(const Home& home);
 
 Result<> apply_mirror_edits(const Home& home, const std::string& command,
                             const std::vector<Message>& summary,

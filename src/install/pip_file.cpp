@@ -191,9 +191,16 @@ Result<std::string> with_pip_index(std::string_view text, const std::string& ind
   return lines.str();
 }
 
-Result<std::string> encoded_for_pip(std::string_view bytes) {
-  if (is_ansi_text(bytes)) return std::string(bytes);
-  Lines lines(settings_as_utf8(bytes));
+Strings pip_indexes_in(std::string_view text) {
+  Strings indexes;
+  for (const PipOption& option : parse_pip_file(Lines(text)).options) {
+    if (option.name == "index-url") indexes.push_back(option.value);
+  }
+  return indexes;
+}
+
+Result<std::string> encoded_for_pip(std::string_view utf8) {
+  Lines lines(utf8);
   for (std::size_t i = 0; i < lines.size(); ++i) {
     std::string encoded;
     for (const char32_t c : code_points(lines[i])) {

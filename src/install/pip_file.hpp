@@ -16,8 +16,11 @@ os::Environment pip_settings(const os::Environment& user);
 /// put under [global] if there is none.
 Result<std::string> with_pip_index(std::string_view text, const std::string& index, bool adds);
 
-/// pip reads its files in the system's encoding. In a comment, a character that this lacks is
-/// spelled by its number.
-Result<std::string> encoded_for_pip(std::string_view bytes);
+/// Every index-url in the text.
+Strings pip_indexes_in(std::string_view text);
+
+/// Unicode in the system's encoding, in which pip reads its files. In a comment, a character that
+/// this lacks is spelled by its number.
+Result<std::string> encoded_for_pip(std::string_view utf8);
 
 }  // namespace gpuready::install

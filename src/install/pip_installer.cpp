@@ -2,10 +2,34 @@
 #include "install/installers.hpp"
 #include "install/large_wheels.hpp"
 #include "install/layout.hpp"
+#include "install/package_indexes.hpp"
 #include "install/tools.hpp"
 
 namespace gpuready::install {
 namespace {
+
+Result<> write_list(const Workshop& workshop, const char* name, const Strings& lines) {
+  return os::write_file(os::join_path(workshop.scratch(), name), requirements_text(lines));
+}
+
+/// The options that only say where packages come from.
+Strings sources_in(const Requirements& extras) {
+  Strings sources = extras.options;
+  std::erase_if(sources, [](const std::string& line) {
+    return has(words("-e", "--editable", "-r", "--requirement"), split(line, ' ').front());
+  });
+  return sources;
+}
+
+/// What a resolver has chosen, with the hashes that the user gave for it.
+std::string line_for(const std::string& chosen, const Requirements& extras) {
+  auto line = Requirement::parse(chosen);
+  if (!line) return chosen;
+  for (const Requirement& given : extras.with_constraints()) {
+    if (given.name == line->name) append(line->hashes, given.hashes);
+  }
+  return line->line();
+}
 
 /// uv's install command, or pip's where uv cannot be used.
 struct Pip {
@@ -13,6 +37,8 @@ struct Pip {
   Strings command;
   /// For uv, the command that says where wheels are. Empty if none are downloaded.
   Strings compile = {};
+  /// Nothing is installed there yet, so no failure can leave packages half replaced.
+  bool is_fresh = false;
 
   Result<> run(Workshop& workshop, const Strings& arguments) const {
     Strings all = command;
@@ -26,16 +52,36 @@ struct Pip {
     return chosen_in(workshop.last().transcript);
   }
 
-  /// `sources` are the lines of the extras that say where packages come from.
-  Result<> install(Workshop& workshop, Strings arguments, const Strings& sources = {}) const {
-    if (compile.empty()) return run(workshop, arguments);
+  /// Through a cache that is then removed. The files are moved, in effect, and not copied.
+  Result<> run_unshared(Workshop& workshop, Strings arguments) const {
+    const std::string cache = os::join_path(workshop.prefix(), layout::own_uv_cache);
+    append(arguments, {"--cache-dir", cache, "--link-mode", "hardlink"});
+    TRY(run(workshop, arguments));
+    return os::remove_tree(cache);
+  }
+
+  Result<> install(Workshop& workshop, Strings arguments, const Requirements& extras = {}) const {
+    if (compile.empty())
+      return is_uv && is_fresh ? run_unshared(workshop, arguments) : run(workshop, arguments);
     TRY_SET(Strings chosen, dry_run(workshop, arguments));
-    if (contains(workshop.last().transcript, "Would download")) {
-      append(chosen, sources);
-      TRY_SET(const Strings files, fetch_large_wheels(workshop, compile, chosen));
-      for (const std::string& file : files)
-        append(arguments, {"--find-links", file_url(os::parent_path(file))});
+    if (!contains(workshop.last().transcript, "Would download")) return run(workshop, arguments);
+
+    append(chosen, sources_in(extras));
+    TRY_SET(const Strings files, fetch_large_wheels(workshop, compile, chosen));
+    Strings places;
+    Strings large;
+    for (const std::string& file : files) {
+      append(places, {"--find-links", file_url(os::parent_path(file))});
+      const Requirement wheel = Requirement::parse(file_url(file)).value();
+      large.push_back(line_for(wheel.name + wheel.versions.str(), extras));
     }
+    if (is_fresh && !large.empty()) {
+      TRY(write_list(workshop, "large.txt", large));
+      Strings alone = {"-r", "large.txt", "--no-deps", "--no-index"};
+      append(alone, places);
+      TRY(run_unshared(workshop, alone));
+    }
+    append(arguments, places);
     return run(workshop, arguments);
   }
 };
@@ -44,10 +90,17 @@ struct Pip {
 Result<Pip> choose_pip(Workshop& workshop, const Strings& pythons, const Version& version) {
   const Version oldest_python_for_uv{3, 6};
   if (version >= oldest_python_for_uv) {
-    if (const auto uv = get_uv(workshop, pythons))
-      return Pip{true,
-                 {*uv, "pip", "install", "--python", pythons.front()},
-                 {*uv, "pip", "compile", "--python", pythons.front()}};
+    if (const auto uv = get_uv(workshop, pythons)) {
+      Pip pip{true,
+              {*uv, "pip", "install", "--python", pythons.front()},
+              {*uv, "pip", "compile", "--python", pythons.front()}};
+      // uv has no variable for this.
+      if (forbids_indexes(workshop.environment())) {
+        pip.command.emplace_back("--no-index");
+        pip.compile.clear();
+      }
+      return pip;
+    }
     TRY(os::check_interrupt());
     workshop.progress().note(
         say("Installing with pip, which is slower, because uv could not be used."));
@@ -66,16 +119,17 @@ Strings with_own_wheel(Strings pins, const Plan& plan) {
 /// Resolves the extras together with the pins, so that neither can replace the other.
 Result<> install_with_extras(Workshop& workshop, const Pip& pip, const Target& target) {
   const Plan& plan = target.manifest.plan;
-  const auto listed = [&](const char* name, const Strings& lines) {
-    return os::write_file(os::join_path(workshop.scratch(), name), requirements_text(lines));
-  };
-  TRY(listed("extras.txt", target.extras));
+  const Requirements& extras = target.extras;
+  Strings lines = extras.options;
+  append(lines, lines_of(extras.packages));
+  TRY(write_list(workshop, "extras.txt", lines));
   Strings limits = limits_of(plan);
+  append(limits, lines_of(extras.constraints));
   // pip cannot be asked beforehand what it would choose, so it is told that there is no such
   // release.
   for (const std::string& twin : pip.is_uv ? Strings() : nvidia_twins(plan))
     limits.push_back(twin + "<0");
-  TRY(listed("limits.txt", limits));
+  TRY(write_list(workshop, "limits.txt", limits));
   Strings arguments = with_own_wheel(plan.pins, plan);
   append(arguments, {"-r", "extras.txt", "-c", "limits.txt"});
   const auto explained = [&](const Error& error) {
@@ -90,15 +144,37 @@ Result<> install_with_extras(Workshop& workshop, const Pip& pip, const Target& t
 
   TRY_SET(Strings chosen, pip.dry_run(workshop, arguments).map_error(explained));
   TRY(check_nvidia_twins(chosen, plan));
-  Strings sources;
-  std::ranges::copy_if(target.extras, std::back_inserter(sources),
-                       [](const std::string& line) { return line.starts_with('-'); });
-  if (std::erase_if(chosen, [&](const std::string& line) { return is_twin(line, plan); }) > 0) {
-    append(chosen, sources);
-    TRY(listed("extras.txt", chosen));
+  if (std::erase_if(
+          chosen, [&](const std::string& line) { return is_twin(package_name(line), plan); }) > 0) {
+    for (std::string& line : chosen) line = line_for(line, extras);
+    append(chosen, extras.options);
+    TRY(write_list(workshop, "extras.txt", chosen));
     arguments = {"-r", "extras.txt", "--no-deps"};
   }
-  return pip.install(workshop, arguments, sources).map_error(explained);
+  return pip.install(workshop, arguments, extras).map_error(explained);
+}
+
+Result<> install_locked(Workshop& workshop, const Pip& pip, const Target& target,
+                        const Lock& lock) {
+  const Plan& plan = target.manifest.plan;
+  Requirements extras = target.extras;
+  // A resumed run may have been given no lock, and so has not looked for these.
+  TRY_SET(const Requirements own,
+          own_builds_of(lock, os::join_path(target.prefix, layout::lock), extras));
+  extras.add(own);
+  Strings lines = with_own_wheel(locked_lines(lock, extras), plan);
+  std::ranges::replace(lines, plan.wheel_file, file_url(plan.wheel_file));
+  append(lines, sources_in(extras));
+  TRY(write_list(workshop, "locked.txt", lines));
+  TRY(pip.install(workshop, {"-r", "locked.txt", "--no-deps"}, extras));
+
+  std::vector<PackageBuild> from_index = lock.builds;
+  std::erase_if(from_index, [&](const PackageBuild& build) {
+    return std::ranges::any_of(extras.packages, [&](const Requirement& one) {
+      return one.name == build.name && !one.url.empty();
+    });
+  });
+  return check_builds(from_index, target.prefix, plan);
 }
 
 }  // namespace
@@ -114,14 +190,14 @@ Result<> install_packages(Workshop& workshop, const Target& target,
     if (pip.is_uv) pip.command.emplace_back("--offline");
     pip.compile.clear();
   }
+  pip.is_fresh = target.manifest.state == State::incomplete;
+  const bool has_extras = !target.extras.lines().empty();
   if (lock) {
-    Strings arguments = with_own_wheel(lock->pip, plan);
-    arguments.emplace_back("--no-deps");
-    TRY(pip.install(workshop, arguments));
-  } else if (target.extras.empty()) {
+    TRY(install_locked(workshop, pip, target, *lock));
+  } else if (!has_extras) {
     TRY(pip.install(workshop, with_own_wheel(plan.pins, plan)));
   }
-  if (!target.extras.empty()) TRY(install_with_extras(workshop, pip, target));
+  if (has_extras) TRY(install_with_extras(workshop, pip, target));
   // Only a cache of our own is sure to be still there next time.
   if (!pip.is_uv || target.from_bundle ||
       !os::is_within(workshop.environment().text("UV_CACHE_DIR"), workshop.cache()))
@@ -133,9 +209,10 @@ Result<> unpack_with_pip(Workshop& workshop, const std::string& python, const Ve
                          Strings requirements, const std::string& folder) {
   Strings pythons = {python};
   append(pythons, pythons_on_path(workshop));
-  append(requirements,
-         {"--no-deps", "--target", folder, "--only-binary=numpy", "--only-binary=tensorflow"});
-  TRY_SET(const Pip pip, choose_pip(workshop, pythons, version));
+  TRY_SET(Pip pip, choose_pip(workshop, pythons, version));
+  pip.is_fresh = true;
+  append(pip.command, {"--target", folder});
+  append(requirements, {"--no-deps", "--only-binary=numpy", "--only-binary=tensorflow"});
   return pip.install(workshop, requirements);
 }
 

@@ -29,7 +29,7 @@ Result<> repair_scripts(const std::string& prefix) {
     const std::string text = os::read_file(file).value_or("");
     if (!text.starts_with("#!/bin/sh\n'''exec' \"" + prefix)) continue;
     const std::size_t body = std::min(text.find('\n', text.find('\n') + 1), text.size());
-    TRY(os::write_file(file, start + text.substr(body), true));
+    TRY(os::write_file(file, start + text.substr(body), os::Access::program));
   }
   return {};
 }

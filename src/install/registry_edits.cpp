@@ -1,5 +1,6 @@
 #include "base/encoding.hpp"
 #include "base/lists.hpp"
+#include "install/toolkit_names.hpp"
 #include "install/toolkit_variables.hpp"
 
 namespace gpuready::install {
@@ -12,12 +13,6 @@ Strings entries_in(const std::string& path) {
 
 bool is_same_folder(const std::string& entry, const std::string& folder) {
   return os::is_absolute(entry) && os::same_name(os::absolute_path(entry), folder);
-}
-
-bool belongs_to_toolkit(std::string_view name) {
-  const auto starts = [&](std::string_view start) { return lower(name).starts_with(start); };
-  return std::ranges::any_of(words("cuda", "cudnn", "nvcudasamples", "nvtoolsext"), starts) &&
-         !contains(lower(name), "cache");
 }
 
 }  // namespace
@@ -61,16 +56,15 @@ SettingsEdit clean_registry(const IsGone& is_gone) {
         scope == os::Scope::user ? say("your variables") : say("the system's variables");
     for (const std::string& name : os::saved_variable_names(scope)) {
       auto saved = os::saved_variable(scope, name);
-      if (saved && belongs_to_toolkit(name) && !contains(saved->value, ";") &&
-          is_gone(saved->value)) {
+      if (saved && is_toolkit_variable(name) && !contains(saved->value, ";") &&
+          is_gone(saved->value, true)) {
         edit.variables.push_back({scope, name, saved, std::nullopt});
         edit.summary.push_back(say("Remove {} from {}: it is {}", name, whose, saved->value));
       }
       if (!saved || lower(name) != "path") continue;
       Strings kept;
       for (const std::string& entry : entries_in(saved->value)) {
-        const bool is_cudas = contains(lower(entry), "cuda") || contains(lower(entry), "cudnn");
-        if (is_cudas && is_gone(entry)) {
+        if (is_gone(entry, is_toolkit_folder(replace_all(entry, "\"", "")))) {
           edit.summary.push_back(say("Take {} off PATH in {}", entry, whose));
         } else {
           kept.push_back(entry);

@@ -1,76 +1,100 @@
 #include "install/removal.hpp"
 
+#include "install/cache_contents.hpp"
 #include "install/connections.hpp"
+#include "install/journal.hpp"
 #include "install/layout.hpp"
 
 namespace gpuready::install {
 
 namespace {
 
-/// Environments share their files with the cache and so with each other, and one may be running.
+/// For the files that a running program holds.
 std::string trash_of(const std::string& cache) { return os::join_path(cache, "trash"); }
+
+bool has_all_lists(const Manifest& manifest) {
+  return has(manifest.done, Action::install_python) && has(manifest.done, Action::install_packages);
+}
+
+/// The manifest goes last, since it is what makes the folder an environment of ours.
+Result<Strings> remove_own_folder(const std::string& prefix) {
+  const std::string cache = os::join_path(prefix, layout::own_cache);
+  TRY(owned_in_cache(cache).remove_from(cache, {}));
+  OwnedFiles owned;
+  for (const char* own :
+       {layout::log, layout::given_lock, layout::temporary, layout::bundle, layout::own_uv_cache})
+    owned.add(os::join_path(prefix, own));
+  for (const std::string& file : layout::compiler_files())
+    owned.add(os::join_path(os::join_path(prefix, layout::cuda_folder), file));
+  owned.add(trash_of(cache));
+  owned.add_list(os::join_path(prefix, layout::manifest));
+  return owned.remove_from(prefix, {});
+}
 
 }  // namespace
 
-bool is_installers_entry(const std::string& entry) {
-  const std::string name = lower(entry);
-  const auto ends = [&](std::string_view end) { return name.ends_with(end); };
-  return has(words("bin", "compiler_compat", "conda-meta", "dlls", "etc", "include", "lib", "lib64",
-                   "library", "libs", "license_python.txt", "man", "nvvm", "python.exe",
-                   "pythonw.exe", "pyvenv.cfg", "sbin", "scripts", "share", "ssl", "targets",
-                   "tools", layout::lock),
-             name) ||
-         std::ranges::any_of(words(".dll", ".pdb", "-linux-gnu"), ends);
-}
-
-Result<Strings> remove_contents(const std::string& prefix, const Manifest& manifest) {
-  Strings kept;
-  os::remove_drafts(prefix);
-  os::empty_trash(trash_of(manifest.cache));
-  for (const std::string& entry : os::names_in(prefix)) {
-    if (entry == layout::own_folder) continue;
-    if (manifest.entries.empty() ? is_installers_entry(entry)
-                                 : has(manifest.entries, entry) || entry == layout::lock) {
-      TRY(os::remove_tree(os::join_path(prefix, entry), trash_of(manifest.cache)));
-    } else {
-      kept.push_back(entry);
-    }
-  }
+Result<Strings> remove_contents(const Home& home, const std::string& prefix,
+                                const std::optional<Manifest>& manifest,
+                                const os::Environment& environment) {
+  const std::string trash = trash_of(manifest ? manifest->cache : home.default_cache());
+  os::empty_trash(trash);
+  const bool is_unfinished = !manifest || !has_all_lists(*manifest);
+  TRY_SET(
+      Strings kept,
+      owned_in_environment(home, prefix, is_unfinished, environment).remove_from(prefix, trash));
+  std::erase(kept, layout::own_folder);
   return kept;
 }
 
-Result<Strings> remove_environment(const Home& home, const Installation& installation) {
+Result<Strings> remove_environment(const Home& home, const Installation& installation,
+                                   const os::Environment& environment) {
   const std::string& prefix = installation.prefix;
   TRY_SET(const os::FileLock lock, home.lock(prefix));
-  TRY_SET(std::optional<Manifest> manifest, load_manifest(prefix));
-  if (manifest) {
-    manifest->state = State::incomplete;
-    manifest->done.clear();
-    // A full disk is a common reason to remove an environment, and must not prevent it.
-    (void)save_manifest(prefix, *manifest);
-    TRY(remove_contents(prefix, *manifest));
+  Strings kept;
+  if (os::exists(os::join_path(prefix, layout::manifest))) {
+    const auto loaded = load_manifest(prefix);
+    if (!loaded && is_from_newer_release(prefix)) return fail(loaded.error());
+    const std::optional<Manifest> manifest = loaded.value_or(std::nullopt);
+    if (std::optional<Manifest> going = manifest) {
+      going->state = State::incomplete;
+      going->done.clear();
+      // A full disk is a common reason to remove an environment, and must not prevent it.
+      (void)save_manifest(prefix, *going);
+    }
+    TRY_SET(kept, remove_contents(home, prefix, manifest, environment));
   }
   // A run that was killed here may have left this folder without its manifest.
-  TRY(os::remove_tree(os::join_path(prefix, layout::own_folder)));
+  if (os::exists(os::join_path(prefix, layout::own_folder))) {
+    TRY_SET(const Strings left, remove_own_folder(prefix));
+    std::ranges::copy_if(left, std::back_inserter(kept), [](const std::string& path) {
+      return path.starts_with(layout::own_folder);
+    });
+  } else {
+    kept = os::names_in(prefix);
+  }
   TRY(disconnect(home, installation.name, prefix));
-  const Strings kept = os::names_in(prefix);
   if (kept.empty()) os::remove_empty_folder(prefix);
   TRY(home.forget(installation.name));
   return kept;
 }
 
-Result<> remove_caches(const Home& home) {
+Result<Strings> remove_caches(const Home& home) {
+  // doctor --fix downloads under the journals' lock.
   std::vector<os::FileLock> locks;
+  TRY_SET(locks.emplace_back(), lock_journals(home));
   for (const Installation& one : home.installations()) {
     TRY_SET(locks.emplace_back(), home.lock(one.prefix));
   }
+  Strings kept;
   for (const std::string& cache : home.caches()) {
-    for (const char* part : {"fetched", "conda", "downloads", "pip", "tools", "uv"})
-      TRY(os::remove_tree(os::join_path(cache, part), trash_of(cache)));
+    TRY_SET(const Strings left, owned_in_cache(cache).remove_from(cache, trash_of(cache)));
+    for (const std::string& path : left) {
+      if (path != "trash") kept.push_back(os::join_path(cache, path));
+    }
     os::empty_trash(trash_of(cache));
     os::remove_empty_folder(cache);
   }
-  return {};
+  return kept;
 }
 
 }  // namespace gpuready::install

@@ -5,9 +5,11 @@
 #include "install/installers.hpp"
 #include "install/layout.hpp"
 #include "install/libraries.hpp"
+#include "install/package_swap.hpp"
 #include "model/mend.hpp"
 #include "model/record.hpp"
 #include "model/stored.hpp"
+#include "os/rights.hpp"
 
 namespace gpuready::install {
 namespace {
@@ -95,7 +97,8 @@ Result<std::string> xla_folder_from(const Mender& mender, const std::string& sit
   if (os::is_folder(source)) return source;
   TRY_SET(const std::string own, mender.change.folder_in(site));
   const std::string folder = os::join_path(own, "xla");
-  TRY(os::link_or_copy(source, os::join_path(folder, "nvvm/libdevice/libdevice.10.bc")));
+  TRY_SET(const std::string bytes, os::read_file(source));
+  TRY(os::write_file(os::join_path(folder, "nvvm/libdevice/libdevice.10.bc"), bytes));
   return folder;
 }
 
@@ -166,6 +169,9 @@ Result<> install_mend(const Mender& mender) {
 
 Result<> apply_repair(const Home& home, const Repair& repair, const Software& software,
                       const os::Environment& environment, Progress& progress) {
+  TRY(recover(home));
+  TRY_SET(const os::FileLock lock, home.lock(software.python->prefix));
+  const os::ReadableLike readable(software.python->prefix);
   return Change::make(
       home, "doctor --fix", describe(repair, software.framework), [&](Change& change) -> Result<> {
         const Mender mender{home, repair, software, environment, progress, change};
@@ -173,7 +179,10 @@ Result<> apply_repair(const Home& home, const Repair& repair, const Software& so
         for (const Repair::Swap& swap : repair.swaps) {
           TRY_SET(const std::string staged,
                   mender.unpack_wheels(swap.site, package_name(swap.install), {swap.install}));
-          TRY(swap_packages(change, swap.remove, staged, swap.site));
+          TRY_SET(const Strings kept, swap_packages(change, swap.remove, staged, swap.site));
+          if (!kept.empty())
+            progress.note(say("These were not made by an installer, and stay in {}: {}", swap.site,
+                              join(kept, ", ")));
         }
         return repair.needs_hook() ? install_mend(mender) : Result<>();
       });

@@ -11,8 +11,4 @@ namespace gpuready::install {
 Result<> apply_repair(const Home& home, const Repair& repair, const Software& software,
                       const os::Environment& environment, Progress& progress);
 
-/// Moves the packages out of `site`, and moves in those that an installer has put in `staged`.
-Result<> swap_packages(Change& change, const std::vector<Package>& old, const std::string& staged,
-                       const std::string& site);
-
 }  // namespace gpuready::install

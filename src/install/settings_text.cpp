@@ -1,6 +1,7 @@
 #include "install/settings_text.hpp"
 
 #include "base/encoding.hpp"
+#include "base/secrets.hpp"
 #include "os/ansi.hpp"
 #include "os/files.hpp"
 #include "os/input.hpp"
@@ -8,11 +9,6 @@
 
 namespace gpuready::install {
 namespace {
-
-bool is_marked_unicode(std::string_view bytes) {
-  return bytes.starts_with("\xEF\xBB\xBF") || bytes.starts_with("\xFF\xFE") ||
-         bytes.starts_with("\xFE\xFF") || bytes.find('\0') != std::string_view::npos;
-}
 
 /// A file from another machine may be Chinese, where a character has two bytes beyond ASCII.
 int page_of_settings(std::string_view bytes) {
@@ -54,13 +50,20 @@ std::string Lines::str() const {
   return text;
 }
 
+bool is_marked_unicode(std::string_view bytes) {
+  return bytes.starts_with("\xEF\xBB\xBF") || bytes.starts_with("\xFF\xFE") ||
+         bytes.starts_with("\xFE\xFF") || bytes.find('\0') != std::string_view::npos;
+}
+
 std::string settings_as_utf8(std::string_view bytes) {
   if (is_marked_unicode(bytes) || is_utf8(bytes)) return decode_text(bytes);
   return os::from_code_page(bytes, page_of_settings(bytes)).value_or(decode_text(bytes));
 }
 
 std::string read_settings(const std::string& path) {
-  return settings_as_utf8(os::start_of_file(path));
+  std::string text = settings_as_utf8(os::start_of_file(path));
+  remember_secrets_in(text);
+  return text;
 }
 
 bool is_ansi_text(std::string_view bytes) {

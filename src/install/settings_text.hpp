@@ -43,6 +43,8 @@ inline Failure bad_line(std::size_t index, const Message& problem) {
 
 /// UTF-8 for a file in any encoding that Notepad saves.
 std::string settings_as_utf8(std::string_view bytes);
+/// UTF-16, or UTF-8 with a byte-order mark.
+bool is_marked_unicode(std::string_view bytes);
 /// Empty if there is no such file.
 std::string read_settings(const std::string& path);
 /// Whether Python can read these bytes in the system's encoding, and finds no byte-order mark.

@@ -1,3 +1,4 @@
+#include "install/toolkit_names.hpp"
 #include "install/toolkit_variables.hpp"
 
 namespace gpuready::install {
@@ -47,12 +48,12 @@ bool exports_only_gone(std::string_view line, const IsGone& is_gone) {
   const std::string value =
       replace_all(replace_all(line.substr(line.find('=') + 1), "\"", ""), "'", "");
   const std::string name(trim(split(line.substr(7), '=').front()));
+  if (!is_toolkit_variable(name) && !is_search_variable(name)) return false;
   bool any = false;
   for (const std::string_view entry :
        split(std::string_view(value).substr(0, value.find("${" + name + ":+")), ':')) {
     if (entry.empty() || entry == '$' + name || entry == "${" + name + '}') continue;
-    if (!contains(lower(entry), "cud") || contains(entry, "$") || contains(name, "CACHE") ||
-        !is_gone(std::string(entry)))
+    if (contains(entry, "$") || !is_gone(std::string(entry), is_toolkit_folder(entry)))
       return false;
     any = true;
   }
@@ -92,7 +93,7 @@ Result<SettingsEdit> clean_startup_files(const IsGone& is_gone,
     const std::size_t before = edit.summary.size();
     const auto lines = split(file.block, '\n');
     if (lines.size() > 1 && lines[1].starts_with(toolkit_line) &&
-        is_gone(std::string(lines[1].substr(toolkit_line.size())))) {
+        is_gone(std::string(lines[1].substr(toolkit_line.size())), true)) {
       edit.summary.push_back(say("Remove gpuready's block from {}", path));
       file.block.clear();
     }

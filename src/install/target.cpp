@@ -1,15 +1,18 @@
 #include "install/target.hpp"
 
 #include "base/encoding.hpp"
+#include "base/secrets.hpp"
 #include "base/sha256.hpp"
+#include "install/activation.hpp"
 #include "install/extras.hpp"
+#include "install/installed.hpp"
 #include "install/layout.hpp"
 
 namespace gpuready::install {
 namespace {
 
-/// The disk that an environment takes when all its packages are hard links into the cache.
-constexpr std::uint64_t unshared_bytes = 200 * mebibyte;
+/// What is needed even when all seems to be there.
+constexpr std::uint64_t least_bytes = 200 * mebibyte;
 
 std::string digest_of(const Request& request) {
   if (request.lock) return digest_of(*request.lock);
@@ -32,23 +35,20 @@ bool is_vacant(const std::string& prefix) {
 
 bool is_taken(const Home& home, const std::string& name, const std::string& prefix) {
   const auto other = home.installation(name);
-  return other && !(os::is_within(other->prefix, prefix) && os::is_within(prefix, other->prefix)) &&
-         !is_vacant(other->prefix);
+  return other && !os::same_place(other->prefix, prefix) && !is_vacant(other->prefix);
 }
 
-/// Hard links from the cache work only within a drive, and a user who picks another drive is
-/// usually short of space on the first.
+/// A user who picks another drive is usually short of space on the first.
 std::string choose_cache(const Home& home, const std::string& prefix) {
   if (os::on_same_volume(prefix, home.default_cache())) return home.default_cache();
   for (const std::string& cache : home.caches()) {
-    if (os::on_same_volume(prefix, cache) &&
-        !contains(cache, os::join_path(layout::own_folder, "cache")))
+    if (os::on_same_volume(prefix, cache) && !contains(cache, os::join_path("", layout::own_cache)))
       return cache;
   }
   const std::string beside = os::join_path(os::parent_path(prefix), ".gpuready-cache");
   if (os::on_same_volume(prefix, beside) && os::is_writable(os::nearest_existing(beside)))
     return beside;
-  return os::join_path(os::join_path(prefix, layout::own_folder), "cache");
+  return os::join_path(prefix, layout::own_cache);
 }
 
 Result<> check_prefix(const std::string& prefix, const Plan& plan) {
@@ -75,6 +75,43 @@ Result<> check_prefix(const std::string& prefix, const Plan& plan) {
   return {};
 }
 
+/// Its scripts, and much of its Python, have the path written into them.
+bool has_moved(const Home& home, const std::string& prefix, const Manifest& manifest) {
+  if (!manifest.prefix.empty()) return !os::same_place(manifest.prefix, prefix);
+  const auto known = home.installation(manifest.name);
+  if (known && !os::same_place(known->prefix, prefix)) return true;
+  const Strings spellings = {prefix, os::real_path(prefix), known ? known->prefix : prefix};
+  return std::ranges::none_of(spellings,
+                              [&](const std::string& one) { return is_activated_at(prefix, one); });
+}
+
+/// Refuses a finished environment that is no longer what its manifest says, and cannot be mended.
+Result<> check_finished(const Home& home, const std::string& prefix, const Manifest& manifest) {
+  const std::string python = os::join_path(prefix, manifest.python);
+  if (!os::exists(python)) {
+    return fail(
+        say("The environment {} has lost its Python, {}.", manifest.name, python),
+        say("Nothing was changed. A virus scanner may have taken it. To start afresh, remove the "
+            "environment with: gpuready remove"));
+  }
+  if (has_moved(home, prefix, manifest)) {
+    return fail(say("The environment in {} was made in another folder, and its pip and its scripts "
+                    "still point there.",
+                    prefix),
+                say("Nothing was changed. Move it back, or make it anew in an empty folder by "
+                    "giving setup --lock {}",
+                    os::join_path(prefix, layout::lock)));
+  }
+  if (const auto now = installed_python(prefix);
+      now && now->first(2) != manifest.plan.python.first(2)) {
+    return fail(
+        say("The environment {} was made with Python {}, and now has {}.", manifest.name,
+            manifest.plan.python, *now),
+        say("Nothing was changed. Give another name, or remove it first with: gpuready remove"));
+  }
+  return {};
+}
+
 Result<Target> target_at(const Home& home, const std::string& name, const std::string& prefix,
                          const Request& request, const Plan& plan) {
   TRY(check_prefix(prefix, plan));
@@ -86,19 +123,19 @@ Result<Target> target_at(const Home& home, const std::string& name, const std::s
   }
   if (existing) {
     const bool finished = existing->state != State::incomplete;
-    if (finished && !os::exists(os::join_path(prefix, existing->python))) {
-      return fail(
-          say("The environment {} has lost its Python, {}.", existing->name,
-              os::join_path(prefix, existing->python)),
-          say("Nothing was changed. A virus scanner may have taken it. To start afresh, remove the "
-              "environment with: gpuready remove"));
-    }
+    if (finished) TRY(check_finished(home, prefix, *existing));
     // An unfinished install goes on as it began, unless this gpuready has better pins for it.
-    const bool outdated = !finished && existing->plan.tensorflow == plan.tensorflow &&
-                          existing->plan.route == plan.route && existing->plan.pins != plan.pins;
+    Plan fitted = plan;
+    const bool fits = fit_to_plan(request.extras, fitted).has_value();
+    const bool outdated = !finished && fits && existing->plan.tensorflow == plan.tensorflow &&
+                          existing->plan.route == plan.route && existing->plan.pins != fitted.pins;
     if (is_acceptable(prefix, *existing, request) && !outdated) {
       target.manifest = *existing;
       target.manifest.name = name;
+      target.manifest.plan.advised =
+          existing->plan.tensorflow == plan.tensorflow ? plan.advised : std::vector<AdvisedPin>();
+      if (!finished && has_moved(home, prefix, *existing)) target.manifest.done.clear();
+      if (!has(target.manifest.done, Action::install_python)) target.manifest.prefix = prefix;
       return target;
     }
     if (finished) {
@@ -108,9 +145,9 @@ Result<Target> target_at(const Home& home, const std::string& name, const std::s
               existing->plan.device() == Device::gpu ? "GPU" : "CPU", existing->plan.python),
           say("Nothing was changed. Give another name, or remove it first with: gpuready remove"));
     }
-    target.manifest.entries = existing->entries;
   }
   target.manifest.name = name;
+  target.manifest.prefix = prefix;
   target.manifest.plan = plan;
   target.manifest.source_digest = digest_of(request);
   target.manifest.cache = choose_cache(home, prefix);
@@ -130,7 +167,7 @@ Result<Target> target_for_prefix(const Home& home, const Request& request, const
   const std::string prefix = os::absolute_path(*request.prefix);
   const auto all = home.installations();
   const auto* known = find_first(all, [&](const Installation& one) {
-    return one.manifest && !is_taken(home, one.name, prefix);
+    return one.manifest && os::same_place(one.prefix, prefix);
   });
   if (known != nullptr && request.name && request.name != known->name) {
     return fail(say("{} is the environment {}.", prefix, known->name),
@@ -145,7 +182,9 @@ Result<Target> target_for_prefix(const Home& home, const Request& request, const
   if (!check_name(stem)) stem = default_name(plan);
   int number = 1;
   while (is_taken(home, numbered(stem, number), prefix)) ++number;
-  return target_at(home, numbered(stem, number), prefix, request, plan);
+  // An environment keeps the spelling that it was made with.
+  return target_at(home, numbered(stem, number), known != nullptr ? known->prefix : prefix, request,
+                   plan);
 }
 
 std::string prefix_for_name(const Home& home, const std::string& name) {
@@ -179,14 +218,23 @@ Result<Target> find_place(const Home& home, const Request& request, const Plan& 
   }
 }
 
-bool has_extra(const Target& target, const Strings& entries, const std::string& line) {
-  const std::string name = name_in(line);
-  const auto is_it = [&](const std::string& entry) {
-    return package_name(split(entry, '-').front()) == name;
+bool lacks_packages(const Target& target, const std::optional<Lock>& lock) {
+  const Manifest& manifest = target.manifest;
+  // A line that is new may name another build, or another place to get it.
+  const auto is_new = [&](const std::string& line) {
+    return !has(manifest.extras, hide_secrets(line));
   };
-  // Under a marker it may rightly be absent.
-  return has(target.manifest.extras, hide_credentials(line)) &&
-         (name.empty() || contains(line, ";") || std::ranges::any_of(entries, is_it));
+  std::vector<Requirement> wanted = Requirements::of(manifest.plan.pins).packages;
+  // The user's own wheel may have a version such as 2.10.1+cpu.
+  if (!manifest.plan.wheel_file.empty()) wanted.front().versions = {};
+  append(wanted, target.extras.packages);
+  if (lock) append(wanted, Requirements::of(lock->pip).packages);
+  for (const InstalledPackage& package : installed_packages(target.prefix, manifest.plan)) {
+    std::ranges::copy_if(target.extras.constraints, std::back_inserter(wanted),
+                         [&](const Requirement& one) { return one.name == package.name; });
+  }
+  return std::ranges::any_of(target.extras.lines(), is_new) ||
+         !is_installed(wanted, target.prefix, manifest.plan);
 }
 
 }  // namespace
@@ -194,10 +242,8 @@ bool has_extra(const Target& target, const Strings& entries, const std::string& 
 Result<Target> choose_target(const Home& home, const Request& request, const Plan& plan) {
   TRY_SET(Target target, find_place(home, request, plan));
   TRY_SET(target.extras, fit_to_plan(request.extras, target.manifest.plan));
-  const Strings entries = package_entries(target.prefix, target.manifest.plan);
-  const auto is_there = [&](const std::string& line) { return has_extra(target, entries, line); };
-  if (target.manifest.state != State::incomplete && std::ranges::all_of(target.extras, is_there))
-    target.extras.clear();
+  target.lacks_packages =
+      target.manifest.state != State::incomplete && lacks_packages(target, request.lock);
   return target;
 }
 
@@ -205,17 +251,20 @@ std::vector<Action> actions_left(const Target& target) {
   const Manifest& manifest = target.manifest;
   std::vector<Action> actions = actions_for(manifest.plan);
   if (manifest.state != State::incomplete) {
-    const Strings installed = installed_packages(target.prefix, manifest);
-    const auto is_met = [&](const std::string& pin) { return meets_pin(installed, pin); };
-    if (!std::ranges::all_of(manifest.plan.pins, is_met))
-      return {actions.begin() + 1, actions.end()};
-  } else if (!os::exists(target.python()) ||
+    const auto is_there = [&](const std::string& library) {
+      return os::exists(os::resolve_path(target.prefix, library));
+    };
+    if (target.lacks_packages) return {actions.begin() + 1, actions.end()};
+    if (!has_own_files(target) || !std::ranges::all_of(manifest.libraries, is_there))
+      return {actions.begin() + 2, actions.end()};
+  } else if (!os::exists(target.python()) || !has(manifest.done, Action::install_python) ||
              (!has(manifest.done, Action::install_packages) &&
               package_entries(target.prefix, manifest.plan) != manifest.base_packages)) {
     // An installer that was stopped while it unpacked leaves packages that only look whole.
     return actions;
+  } else if (!target.extras.lines().empty()) {
+    return {actions.begin() + 1, actions.end()};
   }
-  if (!target.extras.empty()) return {actions.begin() + 1, actions.end()};
   std::erase_if(actions, [&](Action action) { return has(manifest.done, action); });
   return actions;
 }
@@ -232,10 +281,12 @@ Result<> check_disk(const Target& target, std::optional<std::uint64_t> free_byte
   std::uint64_t needed = manifest.plan.disk_bytes;
   if (!free_bytes || *free_bytes >= needed) return {};
   if (os::exists(cached_marker(manifest))) {
-    needed = unshared_bytes;
+    needed -= std::min(needed, manifest.plan.download_bytes);
   } else if (target.exists) {
-    needed = std::max(unshared_bytes, needed - std::min(needed, os::size_of_tree(manifest.cache)));
+    needed -= std::min(needed, os::size_of_tree(manifest.cache));
   }
+  if (target.exists)
+    needed = std::max(least_bytes, needed - std::min(needed, os::size_of_tree(target.prefix)));
   if (*free_bytes >= needed) return {};
   return fail(say("There is too little disk for {}: it needs about {}, and {} is free.",
                   target.prefix, format_bytes(needed), format_bytes(*free_bytes)),

@@ -12,8 +12,8 @@ struct Request {
   std::optional<std::string> prefix;
   Wishes wishes;
   std::optional<Lock> lock;
-  /// What --with, -r and --jupyter add; see extras.hpp.
-  Strings extras = {};
+  /// What --with, -r and --jupyter add.
+  Requirements extras = {};
   /// With one, `lock` is its lock.
   std::optional<Bundle> bundle = {};
 };
@@ -25,8 +25,10 @@ struct Target {
   Manifest manifest;
   /// The folder holds an environment of ours, whole or not.
   bool exists = false;
-  /// The extras of the request, unless it has them all.
-  Strings extras = {};
+  /// Those of the request, as they fit this environment's plan.
+  Requirements extras = {};
+  /// A finished environment lacks a package of its plan, of the extras or of the request's lock.
+  bool lacks_packages = false;
   /// Its packages come from `layout::bundle` alone.
   bool from_bundle = false;
 
@@ -37,7 +39,7 @@ struct Target {
 /// that is not what the user asks for.
 Result<Target> choose_target(const Home& home, const Request& request, const Plan& plan);
 
-/// What is left to do: everything, the rest of an interrupted run, the pinned packages that have
+/// What is left to do: everything, the rest of an interrupted run, the packages and files that have
 /// been removed or replaced since, or nothing.
 std::vector<Action> actions_left(const Target& target);
 

@@ -46,8 +46,9 @@ Result<SettingsEdit> edit_startup_file_for(const ToolkitVariables& variables,
                                            const std::string& shell,
                                            const os::Environment& environment);
 
-/// Says whether a folder that a setting names is one of a toolkit that has gone.
-using IsGone = std::function<bool(const std::string& folder)>;
+/// Says whether a folder that a setting names is one of a toolkit that has gone. With
+/// `is_toolkits`, the setting's name or the folder's has shown that it is a toolkit's.
+using IsGone = std::function<bool(const std::string& folder, bool is_toolkits)>;
 SettingsEdit clean_registry(const IsGone& is_gone);
 Result<SettingsEdit> clean_startup_files(const IsGone& is_gone, const os::Environment& environment);
 

@@ -1,5 +1,6 @@
 #include "install/tools.hpp"
 
+#include "base/secrets.hpp"
 #include "install/bundled.hpp"
 #include "install/conda_channel.hpp"
 #include "install/conda_file.hpp"
@@ -62,7 +63,7 @@ std::optional<std::string> find_tool(const Workshop& workshop, const Tool& tool)
 
 Result<std::string> keep(const Workshop& workshop, const Tool& tool, std::string_view program) {
   const std::string path = fetched_path(workshop.cache(), tool);
-  TRY(os::write_file(path, program, true));
+  TRY(os::write_file(path, program, os::Access::program));
   TRY(check_starts(workshop, tool, path));
   return path;
 }
@@ -70,8 +71,15 @@ Result<std::string> keep(const Workshop& workshop, const Tool& tool, std::string
 Result<std::string> uv_through_pip(Workshop& workshop, const std::string& python) {
   // The wheel holds only a native program, so any Python may download it as if it were a new one.
   const std::string folder = os::join_path(workshop.scratch(), "uv");
-  TRY(workshop.run(say("pip"), {python, "-m", "pip", "download", "--no-deps", "--only-binary",
-                                ":all:", "--python-version", "312", "--dest", folder, "uv"}));
+  // Under --mirror it comes from there, even where pip is otherwise left its private index.
+  const os::Environment usual = workshop.environment();
+  if (const std::string mirror = chosen_mirror(usual).index; !mirror.empty())
+    workshop.environment().set("PIP_INDEX_URL", mirror);
+  const Result<> downloaded =
+      workshop.run(say("pip"), {python, "-m", "pip", "download", "--no-deps", "--only-binary",
+                                ":all:", "--python-version", "312", "--dest", folder, "uv"});
+  workshop.environment() = usual;
+  TRY(downloaded);
   return program_in_wheel(folder, os::program_file("uv"));
 }
 
@@ -120,7 +128,7 @@ Result<std::string> micromamba_from_channel(Workshop& workshop, const std::strin
     }
     TRY_SET(programs, files_of(workshop, folder, package, is_program));
   }
-  if (programs.empty()) return fail(say("{} has no micromamba.", hide_credentials(folder)));
+  if (programs.empty()) return fail(say("{} has no micromamba.", hide_secrets(folder)));
   return std::move(programs.front().content);
 }
 

@@ -1,7 +1,9 @@
 #include "install/transaction.hpp"
 
+#include "base/secrets.hpp"
 #include "install/activation.hpp"
 #include "install/extras.hpp"
+#include "install/installed.hpp"
 #include "install/installers.hpp"
 #include "install/layout.hpp"
 #include "install/libraries.hpp"
@@ -10,29 +12,12 @@
 namespace gpuready::install {
 namespace {
 
-/// Runs an installer, and then notes the top-level entries that it made, whether or not it failed.
-template <class Installer>
-Result<> noting_entries(Target& target, Installer installer) {
-  Strings users_own = os::names_in(target.prefix);
-  std::erase_if(users_own, [&](const std::string& entry) {
-    return entry == layout::own_folder || has(target.manifest.entries, entry);
-  });
-  Result<> result = installer();
-  target.manifest.entries = os::names_in(target.prefix);
-  std::erase_if(target.manifest.entries,
-                [&](const std::string& entry) { return has(users_own, entry); });
-  TRY(save_manifest(target.prefix, target.manifest));
-  return result;
-}
-
-Result<> start_afresh(Target& target) {
-  TRY_SET(const Strings users_own, remove_contents(target.prefix, target.manifest));
-  if (const std::string* clash = find_first(users_own, is_installers_entry)) {
-    return fail(say("{} was not made by gpuready, and the environment needs that name.",
-                    os::join_path(target.prefix, *clash)),
-                say("Move it elsewhere, then run the same command."));
-  }
-  target.manifest.entries.clear();
+Result<> start_afresh(const Workshop& workshop, Target& target) {
+  TRY_SET(const Strings kept,
+          remove_contents(workshop.home(), target.prefix, target.manifest, workshop.environment()));
+  if (!kept.empty())
+    workshop.progress().note(say("These were not made by an installer, and stay in {}: {}",
+                                 target.prefix, join(kept, ", ")));
   target.manifest.extras.clear();
   return save_manifest(target.prefix, target.manifest);
 }
@@ -45,19 +30,22 @@ Result<std::optional<Lock>> lock_to_follow(const Target& target, const std::opti
     return given;
   }
   const auto kept = load_lock(file);
-  if (kept && digest_of(*kept) == target.manifest.source_digest) return *kept;
-  return std::nullopt;
+  if (!kept || digest_of(*kept) != target.manifest.source_digest) return std::nullopt;
+  return *kept;
 }
 
 void note_extras(Target& target) {
   Strings& noted = target.manifest.extras;
-  for (const std::string& given : target.extras) {
-    const std::string line = hide_credentials(given);
-    std::erase_if(noted, [&](const std::string& old) {
-      return old == line ||
-             (!name_in(line).empty() && name_in(old) == name_in(line) && !has(target.extras, old));
-    });
-    noted.push_back(line);
+  // A new line for a package takes the place of the old ones.
+  std::erase_if(noted, [&](const std::string& old) {
+    const auto before = Requirement::parse(old.substr(0, old.find(" --hash")));
+    const auto is_same = [&](const Requirement& one) {
+      return !one.name.empty() && one.name == before->name;
+    };
+    return before && std::ranges::any_of(target.extras.packages, is_same);
+  });
+  for (const std::string& line : target.extras.lines()) {
+    if (!has(noted, hide_secrets(line))) noted.push_back(hide_secrets(line));
   }
 }
 
@@ -66,13 +54,14 @@ Result<> carry_out(Action action, Workshop& workshop, Target& target,
   Manifest& manifest = target.manifest;
   switch (action) {
     case Action::install_python:
-      TRY(start_afresh(target));
-      TRY(noting_entries(target, [&] { return install_python(workshop, target, lock); }));
+      TRY(start_afresh(workshop, target));
+      TRY(install_python(workshop, target, lock));
       TRY(write_hook(target));
       manifest.base_packages = package_entries(target.prefix, manifest.plan);
       return {};
     case Action::install_packages:
-      TRY(noting_entries(target, [&] { return install_packages(workshop, target, lock); }));
+      TRY(install_packages(workshop, target, lock));
+      target.lacks_packages = false;
       note_extras(target);
       return {};
     case Action::link_libraries: {
@@ -82,6 +71,7 @@ Result<> carry_out(Action action, Workshop& workshop, Target& target,
     }
     case Action::write_files: break;
   }
+  TRY(write_hook(target));
   TRY(write_activation_scripts(target));
   TRY_SET(const Lock made, lock_environment(target.prefix, manifest));
   TRY(save_lock(os::join_path(target.prefix, layout::lock), made));
@@ -96,7 +86,8 @@ Result<> take_actions(const Home& home, Target& target, const std::optional<Lock
     os::remove_drafts(os::join_path(target.prefix, folder));
   const std::vector<Action> actions = actions_left(target);
   Manifest& manifest = target.manifest;
-  const Manifest before = manifest;
+  // As it is on the disk, where the user's pins have not yet replaced the advised ones.
+  const Manifest before = load_manifest(target.prefix).value_or(std::nullopt).value_or(manifest);
   const Strings packages_before = package_entries(target.prefix, manifest.plan);
   std::erase_if(manifest.done, [&](Action action) { return has(actions, action); });
   // A finished environment that is being mended never becomes incomplete, which could lead to
@@ -111,7 +102,7 @@ Result<> take_actions(const Home& home, Target& target, const std::optional<Lock
   TRY_SET(Workshop workshop, Workshop::open(home, target, environment, progress));
   for (const Action action : actions) {
     Message task = describe(action, manifest.plan);
-    const bool adds = action == Action::install_packages && !target.extras.empty();
+    const bool adds = action == Action::install_packages && !target.extras.lines().empty();
     if (adds)
       task = before.state == State::incomplete ? say("{}, with your packages", task)
                                                : say("Add your packages");

@@ -1,5 +1,6 @@
 #include "install/workshop.hpp"
 
+#include "base/secrets.hpp"
 #include "install/conda_cache.hpp"
 #include "install/installer_settings.hpp"
 #include "install/layout.hpp"
@@ -61,7 +62,7 @@ Result<> Workshop::run(const Message& program, const Strings& arguments) {
   TRY_SET(last_, os::run({arguments, environment_, scratch(), std::nullopt}, watcher()));
   const os::Outcome& outcome = last_;
   const std::string log_file = os::join_path(prefix_, layout::log);
-  log_ += hide_credentials("> " + join(arguments, " ") + '\n' + outcome.transcript + '\n');
+  log_ += hide_secrets("> " + join(arguments, " ") + '\n' + outcome.transcript + '\n');
   const Result<> logged = os::write_file(log_file, log_);
   if (outcome.exit.succeeded()) return {};
 

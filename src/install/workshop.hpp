@@ -26,6 +26,7 @@ class Workshop {
                                const os::Environment& user_environment, Progress& progress);
 
   const Home& home() const { return home_; }
+  const std::string& prefix() const { return prefix_; }
   const std::string& cache() const { return cache_; }
   const std::string& conda_cache() const { return conda_cache_; }
   const std::string& scratch() const { return scratch_.path(); }

@@ -22,4 +22,8 @@ struct Mirror {
 
 inline constexpr std::string_view default_mirror = "default";
 
+/// Whether an index or a channel is known to hold only what the public hosts hold. Any other may
+/// have private packages, whose names must not be sought elsewhere.
+bool is_public_mirror(const std::string& address);
+
 }  // namespace gpuready

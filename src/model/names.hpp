@@ -4,6 +4,7 @@
 #include <cstddef>
 #include <optional>
 #include <string_view>
+#include "base/words.hpp"
 
 namespace gpuready {
 
@@ -20,11 +21,6 @@ constexpr std::optional<Enum> named(std::string_view name) {
     if (names.at(i) == name) return static_cast<Enum>(i);
   }
   return std::nullopt;
-}
-
-template <class... Words>
-constexpr auto words(Words... each) {
-  return std::array<std::string_view, sizeof...(Words)>{each...};
 }
 
 }  // namespace gpuready

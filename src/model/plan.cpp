@@ -2,8 +2,35 @@
 
 namespace gpuready {
 
+MarkerValues marker_values(WheelPlatform platform, const Version& python) {
+  return {python, platform == WheelPlatform::windows,
+          platform == WheelPlatform::linux_arm ? "aarch64" : "x86_64"};
+}
+
+bool allows_release(const Requirement& requirement, const Version& release) {
+  return std::ranges::all_of(requirement.versions.all, [&](const Specifier& one) {
+    const auto& exact = one.version;
+    const bool is_variant = one.comparison.starts_with("==") && exact && !exact->pre &&
+                            !exact->dev && (exact->post || !exact->local.empty());
+    if (!is_variant) return one.allows(release.str());
+    return PackageVersion{exact->epoch, exact->release} == PackageVersion::parse(release.str());
+  });
+}
+
+bool meets(const std::vector<Requirement>& requirements, const Version& release,
+           const MarkerValues& python) {
+  const std::string tag = "cp" + replace_all(python.python.first(2).str(), ".", "");
+  return std::ranges::all_of(requirements, [&](const Requirement& one) {
+    const Strings wheel = one.wheel_parts();
+    const bool suits_python = wheel.empty() || wheel[wheel.size() - 3] == tag ||
+                              !wheel[wheel.size() - 3].starts_with("cp");
+    return !one.applies_to(python) || (allows_release(one, release) && suits_python);
+  });
+}
+
 bool satisfies(const Plan& plan, const Wishes& wishes) {
-  return (!wishes.tensorflow || plan.tensorflow.starts_with(*wishes.tensorflow)) &&
+  return meets(wishes.requirements, plan.tensorflow, marker_values(plan.platform, plan.python)) &&
+         (!wishes.tensorflow || plan.tensorflow.starts_with(*wishes.tensorflow)) &&
          (!wishes.python || plan.python.first(2) == wishes.python->first(2)) &&
          (!wishes.python || wishes.python->size() < 3 || plan.python == *wishes.python) &&
          (!wishes.route || plan.route == *wishes.route) &&

@@ -5,6 +5,7 @@
 #include <string>
 #include <vector>
 
+#include "model/requirement.hpp"
 #include "model/snapshot.hpp"
 
 namespace gpuready {
@@ -43,6 +44,15 @@ struct Wishes {
   std::optional<Wheel> wheel;
   /// Set by a lock, whose libraries cannot change.
   std::optional<Version> cuda;
+  /// The lines for TensorFlow among the user's packages and constraints.
+  std::vector<Requirement> requirements = {};
+};
+
+/// A pin that is only advised. It gives way to a pin of the user's.
+struct AdvisedPin {
+  std::string pin;
+  /// The limit that holds even then; empty if there is none.
+  std::string needed;
 };
 
 /// Everything that an installer needs to know. It is complete without the catalogue.
@@ -73,11 +83,24 @@ struct Plan {
   /// The names of the machine's GPUs that this plan is not for: TensorFlow ignores them, or cannot
   /// run on them.
   Strings left_out = {};
+  /// Those of `pins` that are only advised. They are not stored.
+  std::vector<AdvisedPin> advised = {};
 
   Device device() const { return route == Route::cpu ? Device::cpu : Device::gpu; }
   bool uses_cuda() const { return route != Route::cpu && route != Route::directml; }
   bool needs_work_by_hand() const { return route == Route::wsl || route == Route::system; }
 };
+
+MarkerValues marker_values(WheelPlatform platform, const Version& python);
+
+/// Whether a line for TensorFlow allows that release. One for a post-release or a local build, such
+/// as 2.15.0.post1, allows the release that it is a variant of.
+bool allows_release(const Requirement& requirement, const Version& release);
+
+/// Whether all the lines for TensorFlow that apply to this Python allow the release, and the
+/// Python.
+bool meets(const std::vector<Requirement>& requirements, const Version& release,
+           const MarkerValues& python);
 
 /// Whether an environment made by `plan` is what the user asks for.
 bool satisfies(const Plan& plan, const Wishes& wishes);

@@ -99,7 +99,7 @@ struct FrameworkBuild {
   std::string missing_file;
   /// From its wheel: "cp310-cp310-win_amd64".
   Strings tags;
-  std::vector<Requirement> requirements;
+  std::vector<Dependency> requirements;
   /// What its generated code demands of protobuf: ">=3.20".
   std::string protobuf;
 

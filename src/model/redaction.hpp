@@ -4,8 +4,8 @@
 
 namespace gpuready {
 
-/// A snapshot's JSON without credentials, and with "USER" and "HOST" in place of those names in
-/// every path. Whatever follows /home/ or \Users\ counts as a user's name too.
+/// A snapshot's JSON without secrets, and with "USER" and "HOST" in place of those names, however
+/// they are spelled. Whatever follows /home/ or \Users\ counts as a user's name too.
 Value redact(const Value& json, const Strings& users, const Strings& hosts);
 
 }  // namespace gpuready

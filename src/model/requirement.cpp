@@ -1,125 +1,161 @@
 #include "model/requirement.hpp"
 
-#include "base/text.hpp"
-#include "base/version.hpp"
+#include "base/words.hpp"
 
 namespace gpuready {
 namespace {
 
-std::size_t end_of_name(std::string_view text) {
-  const auto in_name = [](char c) { return is_alphanumeric(c) || contains("-_.", {&c, 1}); };
-  return static_cast<std::size_t>(std::ranges::find_if_not(text, in_name) - text.begin());
+bool is_package_name(std::string_view text) {
+  return !text.empty() && written_name(text) == text && is_alphanumeric(text.front()) &&
+         is_alphanumeric(text.back());
 }
 
-bool holds(std::string_view comparison, const Version& have, const Version& wanted, bool series) {
-  const bool equal = series ? have.starts_with(wanted) : have == wanted;
-  if (comparison == "!=") return !equal;
-  if (comparison == "<") return have < wanted;
-  if (comparison == "<=") return have <= wanted;
-  if (comparison == ">") return have > wanted;
-  if (comparison == ">=") return have >= wanted;
-  if (comparison == "~=")
-    return have >= wanted && have.starts_with(wanted.first(wanted.size() - 1));
-  return equal;
+/// Takes "[a, b]" from the front of `rest`, if it is there.
+bool take_extras(std::string_view& rest, Strings& extras) {
+  if (!rest.starts_with('[')) return true;
+  const std::size_t end = rest.find(']');
+  if (end == std::string_view::npos) return false;
+  const std::string_view list = trim(rest.substr(1, end - 1));
+  rest = trim(rest.substr(end + 1));
+  if (list.empty()) return true;
+  return std::ranges::all_of(split(list, ','), [&](std::string_view name) {
+    extras.push_back(package_name(trim(name)));
+    return is_package_name(trim(name));
+  });
 }
 
-/// Comparisons joined by "and", "or" and brackets. One with `extra` holds, and names the extra.
-class Marker {
- public:
-  Marker(std::string_view text, const std::function<std::string(std::string_view)>& variable)
-      : rest_(text), variable_(variable) {}
+/// An address may hold a semicolon, so there the marker's has a space beside it.
+std::size_t start_of_marker(std::string_view rest, bool has_address) {
+  if (!has_address) return rest.find(';');
+  const std::size_t spaced = rest.find(" ;");
+  return std::min(spaced == std::string_view::npos ? spaced : spaced + 1, rest.find("; "));
+}
 
-  const std::string& extra() const { return extra_; }
-
-  bool any(int depth = 0) {
-    bool result = all(depth);
-    while (take("or")) result = all(depth) || result;
-    return result;
+void learn_from_address(Requirement& requirement) {
+  std::string& url = requirement.url;
+  if (const std::size_t bracket = url.rfind('[');
+      url.ends_with(']') && bracket != std::string::npos) {
+    std::string_view extras = std::string_view(url).substr(bracket);
+    if (take_extras(extras, requirement.extras)) url.resize(bracket);
   }
-
- private:
-  bool take(std::string_view word) {
-    rest_ = trim(rest_);
-    const bool found = rest_.starts_with(word);
-    if (found) rest_.remove_prefix(word.size());
-    return found;
-  }
-
-  bool all(int depth) {
-    bool result = one(depth);
-    while (take("and")) result = one(depth) && result;
-    return result;
-  }
-
-  std::string operand() {
-    const char mark = take("\"") ? '"' : take("'") ? '\'' : '\0';
-    const std::string_view word =
-        rest_.substr(0, mark != 0 ? rest_.find(mark) : end_of_name(rest_));
-    rest_.remove_prefix(std::min(rest_.size(), word.size() + (mark != 0 ? 1 : 0)));
-    return mark != 0 ? std::string(word) : variable_(word);
-  }
-
-  bool one(int depth) {
-    constexpr int deepest = 16;
-    if (depth < deepest && take("(")) {
-      const bool result = any(depth + 1);
-      take(")");
-      return result;
-    }
-    if (take("extra") && take("==")) {
-      extra_ = operand();
-      return true;
-    }
-    const std::string left = operand();
-    for (const std::string comparison : {"==", "!=", "<=", ">=", "~=", "<", ">", "not in", "in"}) {
-      if (!take(comparison)) continue;
-      const std::string right = operand();
-      if (comparison.ends_with("in")) return contains(right, left) == (comparison == "in");
-      if (Version::parse(left)) return allows(comparison + right, left);
-      return (left == right) == (comparison == "==");
-    }
-    return false;
-  }
-
-  std::string_view rest_;
-  const std::function<std::string(std::string_view)>& variable_;
-  std::string extra_;
-};
+  if (const std::size_t egg = url.find("egg=", url.find('#'));
+      egg != std::string::npos && requirement.name.empty())
+    requirement.name = package_name(url.substr(egg + 4));
+  const Strings parts = requirement.wheel_parts();
+  if (parts.empty()) return;
+  if (requirement.name.empty()) requirement.name = package_name(parts[0]);
+  requirement.versions = Specifiers::parse("==" + parts[1]).value_or(Specifiers());
+}
 
 }  // namespace
 
-std::string package_name(std::string_view requirement) {
-  return replace_all(replace_all(lower(requirement.substr(0, end_of_name(requirement))), "_", "-"),
-                     ".", "-");
-}
+std::optional<Requirement> Requirement::parse(std::string_view line) {
+  Requirement requirement;
+  requirement.text = trim(line);
+  const std::string_view name = written_name(requirement.text);
+  std::string_view rest = requirement.text;
+  // The name is then a scheme, as in "https:" or "git+ssh:".
+  const bool is_bare_address = !name.empty() && rest.substr(name.size()).find_first_of(":+") == 0;
+  if (!is_bare_address) {
+    rest = trim(rest.substr(name.size()));
+    if (!is_package_name(name) || !take_extras(rest, requirement.extras)) return std::nullopt;
+    requirement.name = package_name(name);
+  }
 
-std::optional<Requirement> parse_requirement(
-    std::string_view line, const std::function<std::string(std::string_view)>& variable) {
-  line = trim(line);
-  Requirement requirement{package_name(line), {}, {}};
-  if (const auto semicolon = line.find(';'); semicolon != std::string_view::npos) {
-    Marker marker(line.substr(semicolon + 1), variable);
-    if (!marker.any()) return std::nullopt;
-    requirement.extra = marker.extra();
-    line = line.substr(0, semicolon);
+  const bool has_address = is_bare_address || rest.starts_with('@');
+  if (const std::size_t semicolon = start_of_marker(rest, has_address);
+      semicolon != std::string_view::npos) {
+    requirement.marker = Marker::parse(rest.substr(semicolon + 1));
+    if (!requirement.marker) return std::nullopt;
+    rest = trim(rest.substr(0, semicolon));
   }
-  const auto extras = line.find(']');
-  for (const char c :
-       line.substr(extras != std::string_view::npos ? extras + 1 : end_of_name(line))) {
-    if (c == '@') break;
-    if (c != ' ' && c != '(' && c != ')') requirement.versions += c;
+  if (has_address) {
+    requirement.url = trim(rest.substr(is_bare_address ? 0 : 1));
+    if (!contains(requirement.url, ":/") && !requirement.url.starts_with("file:") &&
+        !requirement.url.starts_with("${"))
+      return std::nullopt;
+    learn_from_address(requirement);
+    return requirement;
   }
+
+  if (rest.starts_with('(') && rest.ends_with(')')) rest = trim(rest.substr(1, rest.size() - 2));
+  const auto versions = Specifiers::parse(rest);
+  if (!versions || rest.starts_with(',') || contains(replace_all(rest, " ", ""), ",,"))
+    return std::nullopt;
+  requirement.versions = *versions;
   return requirement;
 }
 
-bool allows(std::string_view versions, std::string_view version) {
-  const auto have = Version::parse_start(version);
-  return std::ranges::all_of(split(versions, ','), [&](std::string_view clause) {
-    const auto start = std::min(clause.find_first_not_of("<>=!~ "), clause.size());
-    const auto wanted = Version::parse_start(replace_all(clause.substr(start), ".*", ""));
-    return !have || !wanted ||
-           holds(trim(clause.substr(0, start)), *have, *wanted, clause.ends_with('*'));
-  });
+Strings Requirement::wheel_parts() const {
+  const std::string path = url.substr(0, url.find_first_of("?#"));
+  const std::string file =
+      replace_all(replace_all(split(path, '/').back(), "%2B", "+"), "%2b", "+");
+  const auto parts = split(file, '-');
+  return file.ends_with(".whl") && parts.size() >= 5 ? Strings(parts.begin(), parts.end())
+                                                     : Strings();
+}
+
+std::string Requirement::line() const {
+  std::string whole = text;
+  for (const std::string& hash : hashes) whole += " --hash=" + hash;
+  return whole;
+}
+
+Requirements Requirements::of(const Strings& lines) {
+  Requirements read;
+  for (const std::string& line : lines) {
+    if (line.starts_with('-')) {
+      read.options.push_back(line);
+    } else if (const auto package = Requirement::parse(line)) {
+      read.packages.push_back(*package);
+    }
+  }
+  return read;
+}
+
+void Requirements::add(const Requirements& more) {
+  append(options, more.options);
+  append(packages, more.packages);
+  append(constraints, more.constraints);
+  append(constraint_files, more.constraint_files);
+  append(notes, more.notes);
+}
+
+std::vector<Requirement> Requirements::with_constraints() const {
+  std::vector<Requirement> all = packages;
+  append(all, constraints);
+  return all;
+}
+
+Strings Requirements::lines() const {
+  Strings all = options;
+  for (const std::string& file : constraint_files) all.push_back("-c " + file);
+  append(all, lines_of(packages));
+  return all;
+}
+
+Strings lines_of(const std::vector<Requirement>& requirements) {
+  Strings lines;
+  for (const Requirement& one : requirements) lines.push_back(one.line());
+  return lines;
+}
+
+bool is_tensorflow(std::string_view package) {
+  return has(words("tensorflow", "tensorflow-cpu", "tensorflow-gpu", "tensorflow-intel"), package);
+}
+
+std::optional<Dependency> read_dependency(std::string_view line, MarkerValues values) {
+  line = trim(line);
+  const auto read = Requirement::parse(line);
+  if (!read)
+    return Dependency{package_name(line), std::string(line.substr(written_name(line).size())), {}};
+  Strings extras = {""};
+  if (read->marker) append(extras, read->marker->extras());
+  for (const std::string& extra : extras) {
+    values.extra = extra;
+    if (read->applies_to(values)) return Dependency{read->name, read->versions.str(), extra};
+  }
+  return std::nullopt;
 }
 
 }  // namespace gpuready

@@ -4,6 +4,7 @@
 #include <future>
 #include <thread>
 
+#include "base/secrets.hpp"
 #include "os/files.hpp"
 #include "os/transfer.hpp"
 
@@ -100,7 +101,7 @@ Seconds patience(const Environment& environment) {
 
 Result<> download(const Download& wanted, const Environment& environment, const Watcher& watcher) {
   const auto failed = [&](const Message& cause) {
-    return fail(say("Cannot download {}: {}", hide_credentials(wanted.url), cause));
+    return fail(say("Cannot download {}: {}", hide_secrets(wanted.url), cause));
   };
   if (!Url::parse(wanted.url)) return failed(say("it is not an http or https address."));
   TRY(make_folders(parent_path(wanted.file)));

@@ -71,6 +71,14 @@ std::string nearest_existing(std::string path) {
   return path;
 }
 
+std::string canonical_path(const std::string& path) {
+  const std::string whole = absolute_path(path);
+  const std::string existing = nearest_existing(whole);
+  const std::size_t rest =
+      std::min(whole.find_first_not_of(separators(), existing.size()), whole.size());
+  return join_path(real_path(existing), whole.substr(rest));
+}
+
 std::vector<Entry> list_folder(const std::string& folder) {
   auto entries = internal::read_folder(folder);
   std::erase_if(entries, [](const Entry& e) { return e.name == "." || e.name == ".."; });
@@ -117,11 +125,10 @@ Result<> make_folders(const std::string& folder) {
   return fail(say("Cannot make the folder {}: {}", folder, cause));
 }
 
-Result<> write_file(const std::string& path, std::string_view bytes, bool executable) {
+Result<> write_file(const std::string& path, std::string_view bytes, Access access) {
   TRY(make_folders(parent_path(path)));
   const std::string draft = (path + "." + unique_suffix()).append(draft_suffix);
-  if (internal::write_new(draft, bytes, executable) && internal::rename_over(draft, path))
-    return {};
+  if (internal::write_new(draft, bytes, access) && internal::rename_over(draft, path)) return {};
   Failure failure = internal::cannot_write(path);
   internal::remove_entry(draft);
   return failure;
@@ -145,7 +152,7 @@ Result<> link_or_copy(const std::string& from, const std::string& to) {
   TRY(remove_tree(to));
   if (add_name(real_path(from), to)) return {};
   TRY_SET(const MappedFile file, MappedFile::open(from));
-  return write_file(to, file.bytes(), is_program(from));
+  return write_file(to, file.bytes(), is_program(from) ? Access::program : Access::usual);
 }
 
 Result<> remove_tree(const std::string& path, const std::string& trash) {

@@ -30,6 +30,12 @@ bool same_name(std::string_view a, std::string_view b);
 /// With every link followed; the path itself if that cannot be done.
 std::string real_path(const std::string& path);
 
+/// The same for every spelling of a path, whether or not its end exists yet.
+std::string canonical_path(const std::string& path);
+inline bool same_place(const std::string& a, const std::string& b) {
+  return same_name(canonical_path(a), canonical_path(b));
+}
+
 enum class FileKind { missing, file, folder };
 /// Follows links.
 FileKind kind_of(const std::string& path);
@@ -37,6 +43,8 @@ inline bool exists(const std::string& path) { return kind_of(path) != FileKind::
 inline bool is_file(const std::string& path) { return kind_of(path) == FileKind::file; }
 inline bool is_folder(const std::string& path) { return kind_of(path) == FileKind::folder; }
 bool is_link(const std::string& path);
+/// A pipe, a terminal or the like, which keeps nothing that writing could destroy. Follows links.
+bool is_device(const std::string& path);
 /// Something has this name, if only a link that leads nowhere.
 inline bool is_taken(const std::string& path) { return exists(path) || is_link(path); }
 /// Whether following the path's links goes round in a circle.
@@ -108,14 +116,18 @@ Result<> replace_entry(const std::string& from, const std::string& to);
 bool add_name(const std::string& path, const std::string& second_name);
 /// A link to `name` in the same folder: symbolic on Linux, hard on Windows.
 Result<> link_beside(const std::string& name, const std::string& link);
-void copy_permissions(const std::string& from, const std::string& to);
 
 Result<> make_folders(const std::string& folder);
 /// For a place that users share: makes a folder, named `stem` and a random ending, that no other
 /// user may enter.
 Result<std::string> make_own_folder(const std::string& stem);
+/// Who may use a new file. On Windows it is everyone who may use its folder, unless it is `own`.
+enum class Access { usual, program, own };
+
 /// The file has its old content or the new one, even if the power fails. Makes its folder.
-Result<> write_file(const std::string& path, std::string_view bytes, bool executable = false);
+Result<> write_file(const std::string& path, std::string_view bytes, Access access = Access::usual);
+/// Writes into what is there, so that it stays the same file, pipe or device.
+Result<> write_into(const std::string& path, std::string_view bytes);
 /// Removes what `write_file` was writing in this folder when it was killed. Nobody else may be
 /// writing there.
 void remove_drafts(const std::string& folder);

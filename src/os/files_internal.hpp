@@ -19,7 +19,7 @@ enum class Wait { no, yes };
 bool remove_entry(const std::string& path, Wait wait = Wait::yes);
 bool is_real_folder(const std::string& path);
 /// Makes the file, and flushes it to the disk.
-bool write_new(const std::string& path, std::string_view bytes, bool executable);
+bool write_new(const std::string& path, std::string_view bytes, Access access);
 bool rename_over(const std::string& from, const std::string& to);
 /// Reads until the end of the file, or until it has more than `limit` bytes.
 Result<std::string> read_up_to(const std::string& path, std::uint64_t limit);

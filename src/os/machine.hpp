@@ -45,5 +45,7 @@ struct MachineFacts {
 MachineFacts read_machine();
 
 std::string host_name();
+/// The account's name, which no variable need hold.
+std::string user_name();
 
 }  // namespace gpuready::os

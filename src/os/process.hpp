@@ -67,6 +67,11 @@ Result<Outcome> run(const Command& command, const Watcher& watcher = {});
 /// From now on Ctrl-C ends the running command and makes `run` fail, and so lets callers clean up.
 void catch_interrupts();
 bool interrupted();
+/// Has `pass_on_interrupt` act, as it does anyway after a Ctrl-C from the terminal.
+void note_interrupt_of_group();
+/// After such a Ctrl-C, ends this process by that signal. A shell breaks off a loop or a script
+/// only for a program that dies so. On Windows the shell sees the Ctrl-C for itself.
+void pass_on_interrupt();
 /// Fails once Ctrl-C has been pressed.
 Result<> check_interrupt();
 

@@ -20,8 +20,15 @@ struct StreamTraits {
 };
 
 StreamTraits traits_of(Stream stream, const Environment& environment);
-/// False if no one reads the stream any more.
+/// False if it could not be written, or no one reads the stream any more.
 bool write(Stream stream, std::string_view utf8);
+/// Why a `write` to standard output has failed; empty if none has. A reader that has gone, as
+/// `head` does, is no failure.
+const std::string& output_failure();
+
+namespace internal {
+void note_failed_write(Stream stream);
+}  // namespace internal
 /// No value at the end of input.
 std::optional<std::string> read_line();
 

@@ -1,6 +1,9 @@
 #include "plan/export.hpp"
 
 #include "base/quoting.hpp"
+#include "base/secrets.hpp"
+#include "base/sha256.hpp"
+#include "base/url.hpp"
 #include "model/requirement.hpp"
 
 namespace gpuready::plan {
@@ -9,6 +12,11 @@ namespace {
 constexpr const char* micromamba_image = "mambaorg/micromamba:2.8.1";
 /// The driver's default cache is too small to keep all of TensorFlow's compiled code.
 constexpr const char* ptx_cache_bytes = "4294967296";
+
+/// The last line, by which `-o` tells an export that it may replace from one that has been edited.
+std::string checksum_line(std::string_view above) {
+  return "# gpuready " + sha256(above).substr(0, 8) + '\n';
+}
 
 class ExportedText {
  public:
@@ -24,7 +32,7 @@ class ExportedText {
   void instruction(const std::string& start, const Strings& parts) {
     line(start + ' ' + join(parts, " \\\n    "));
   }
-  const std::string& str() const { return text_; }
+  std::string str() const { return text_ + checksum_line(text_); }
 
  private:
   std::string text_;
@@ -142,20 +150,43 @@ void add_how_to_find_cuda(const Plan& plan, ExportedText& text) {
   }
 }
 
-/// The lines for pip. Says in `text` what it had to leave out of them.
+/// `line` with "./NAME" for the file on this computer that it names, which is added to `files`.
+std::string without_own_path(std::string line, const std::string& address, Strings& files) {
+  if (!address.starts_with("file:")) return line;
+  const std::string_view path =
+      std::string_view(address).substr(0, address.find_last_not_of('/') + 1);
+  files.push_back(unescape_url(split(path, '/').back()));
+  const std::size_t at = line.find(address);
+  line.replace(at, address.size(), "./" + files.back());
+  // "name @" takes no relative path.
+  return line.starts_with('-') ? line : line.substr(at);
+}
+
+/// The lines for pip. Says in `text` what it had to change in them.
 Strings requirement_lines(const Recipe& recipe, ExportedText& text) {
   Strings lines;
-  bool had_hashes = false;
-  bool had_credentials = false;
-  for (const std::string& given : recipe.pip) {
-    const std::string line = given.substr(0, given.find(" --hash"));
-    lines.push_back(hide_credentials(line));
-    had_hashes = had_hashes || line != given;
-    had_credentials = had_credentials || lines.back() != line;
+  Strings files;
+  for (const std::string& option : recipe.pip.options)
+    lines.push_back(without_own_path(option, option.substr(option.find(' ') + 1), files));
+  for (const std::string& file : recipe.pip.constraint_files) {
+    files.push_back(file.substr(file.find_last_of("/\\") + 1));
+    lines.push_back("-c ./" + files.back());
   }
-  if (had_hashes)
-    text.advice(say("Your hashes are left out: pip takes them for every package or for none."));
-  if (had_credentials) text.advice(say("The credentials in your URLs have become stars."));
+  for (const Requirement& package : recipe.pip.packages)
+    lines.push_back(without_own_path(package.line(), package.url, files));
+  if (!files.empty())
+    text.advice(say("Put these beside this file, and run the commands in that folder:"), files);
+
+  const auto has_hashes = [](const Requirement& one) { return !one.hashes.empty(); };
+  if (std::ranges::any_of(recipe.pip.packages, has_hashes) &&
+      !std::ranges::all_of(recipe.pip.packages, has_hashes)) {
+    text.advice(say("pip takes hashes for every package or for none, and the plan's own pins have "
+                    "none. uv checks those that there are:"),
+                {"uv pip install -r requirements.txt"});
+  }
+  const Strings given = lines;
+  for (std::string& line : lines) line = hide_secrets(line);
+  if (lines != given) text.advice(say("The credentials in your URLs have become stars."));
   for (const std::string& package : recipe.plan.binary_only)
     lines.push_back("--only-binary=" + package);
   return lines;
@@ -230,7 +261,8 @@ Result<> check_fits_image(const Recipe& recipe) {
     return fail(say("A Dockerfile cannot hold this plan. {}", toolkit_needed(plan)),
                 say("Choose another route or a newer TensorFlow."));
   }
-  const std::string* local = find_first(recipe.pip, [](const std::string& line) {
+  const Strings lines = recipe.pip.lines();
+  const std::string* local = find_first(lines, [](const std::string& line) {
     return contains(line, "file:") || (line.starts_with("-c ") && !contains(line, "://"));
   });
   if (local == nullptr) return {};
@@ -270,8 +302,15 @@ Result<std::string> as_dockerfile(const Recipe& recipe) {
   Strings pip = {R"(printf '%s\n')"};
   for (const std::string& line : requirement_lines(recipe, text))
     pip.push_back(quote(line, Shell::posix));
-  append(pip, {"> /tmp/requirements.txt",
-               "&& python -m pip install --no-cache-dir --prefer-binary -r /tmp/requirements.txt"});
+  const bool has_hashes = std::ranges::any_of(
+      recipe.pip.packages, [](const Requirement& one) { return !one.hashes.empty(); });
+  append(
+      pip,
+      {"> /tmp/requirements.txt",
+       has_hashes
+           ? "&& python -m pip install --no-cache-dir uv && python -m uv pip install --system "
+             "--no-cache -r /tmp/requirements.txt"
+           : "&& python -m pip install --no-cache-dir --prefer-binary -r /tmp/requirements.txt"});
 
   const std::string prefix = plan.conda.empty() ? "/usr/local" : "/opt/conda";
   if (plan.conda.empty()) {
@@ -291,6 +330,11 @@ Result<std::string> as_dockerfile(const Recipe& recipe) {
 }
 
 }  // namespace
+
+bool is_unchanged_export(std::string_view text) {
+  const std::size_t last = text.rfind("# gpuready ");
+  return last != std::string_view::npos && text.substr(last) == checksum_line(text.substr(0, last));
+}
 
 Result<std::string> export_recipe(const Recipe& recipe, Format format) {
   switch (format) {

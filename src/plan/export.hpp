@@ -15,9 +15,12 @@ struct Recipe {
   std::string name;
   /// Specs for conda, Python's among them.
   Strings conda;
-  /// Lines of a requirements file.
-  Strings pip;
+  /// The pins, and what the user has added.
+  Requirements pip;
 };
+
+/// Whether `export_recipe` made this text, and nobody has changed it since.
+bool is_unchanged_export(std::string_view text);
 
 /// A file for another tool. What that tool cannot do, and gpuready's start-up hook would have done,
 /// is in its comments. Fails if the format cannot express the plan at all.

@@ -112,8 +112,9 @@ class Offers {
         found = add(other->plan, say("Python {}", other->plan.python));
       }
     }
-    if (wishes.tensorflow || wishes.wheel) {
-      const Query any = without(&Wishes::tensorflow, &Wishes::wheel, &Wishes::cuda);
+    if (wishes.tensorflow || wishes.wheel || !wishes.requirements.empty()) {
+      Query any = without(&Wishes::tensorflow, &Wishes::wheel, &Wishes::cuda);
+      any.wishes.requirements.clear();
       found = offer(oldest_that_fits(any), say("only the change of version")) || found;
       found = offer(any, say("only the change of version")) || found;
     }
@@ -143,7 +144,13 @@ class Offers {
  private:
   /// Someone who asked for an old release would rather have the closest one than the newest.
   Query oldest_that_fits(const Query& any) const {
-    const Version asked = asked_.wishes.tensorflow.value_or(catalog_.wheels.front().version);
+    const Wheel* required = find_first(catalog_.wheels, [&](const Wheel& wheel) {
+      return std::ranges::all_of(asked_.wishes.requirements, [&](const Requirement& one) {
+        return allows_release(one, wheel.version);
+      });
+    });
+    const Version asked = asked_.wishes.tensorflow.value_or(
+        (required != nullptr ? *required : catalog_.wheels.front()).version);
     Query closest = any;
     for (Query older = any;;) {
       const auto choice = search_everywhere(catalog_, older).choice;

@@ -111,6 +111,10 @@ Message why_this_release(const Answer& answer, const Wishes& wishes) {
     return say("TensorFlow {} is the newest that fits. {}", plan.tensorflow,
                answer.obstacle->message);
   }
+  for (const Requirement& one : wishes.requirements) {
+    if (!one.versions.all.empty() && one.applies_to(marker_values(plan.platform, plan.python)))
+      return say("TensorFlow {} is the newest that meets {}.", plan.tensorflow, one.text);
+  }
   if (!wishes.tensorflow) return say("TensorFlow {} is the newest release.", plan.tensorflow);
   if (wishes.tensorflow->size() >= 3) return say("You asked for TensorFlow {}.", plan.tensorflow);
   return say("You asked for TensorFlow {}; {} is the newest of those.", *wishes.tensorflow,

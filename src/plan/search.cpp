@@ -1,5 +1,6 @@
 #include "plan/search.hpp"
 
+#include "base/lists.hpp"
 #include "plan/fit.hpp"
 
 namespace gpuready::plan {
@@ -29,6 +30,7 @@ Plan base_plan(const Catalog& catalog, const Query& query, const Wheel& wheel) {
     plan.other_pythons.assign(wheel.pythons.begin(), wheel.pythons.end() - 1);
   plan.pins = {wheel.package + "==" + wheel.version.str()};
   append(plan.pins, catalog.pins_for(wheel.version));
+  plan.advised = catalog.advised_for(wheel.version);
   plan.binary_only = catalog.binary_only;
   plan.wheel_file = wheel.file;
   plan.download_bytes = wheel.download_bytes + catalog.overhead_download;
@@ -93,7 +95,11 @@ Fit fit_on_gpu(const Catalog& catalog, const Query& query, const Wheel& wheel) {
       plan.memory_growth |= needs_memory_growth(catalog, wheel.version, gpu);
     }
     plan.download_bytes += stack.download_bytes;
-    plan.disk_bytes += stack.disk_bytes + (stack.route == Route::wheels ? stack.download_bytes : 0);
+    // conda's packages stay in the cache unpacked too.
+    plan.disk_bytes += stack.disk_bytes +
+                       (stack.route == Route::wheels
+                            ? stack.download_bytes
+                            : stack.disk_bytes - std::min(stack.disk_bytes, stack.download_bytes));
     return Choice{plan, &code, driver_for(catalog, query, code, stack)};
   }
   if (closest) return tl::unexpected(*closest);
@@ -102,7 +108,40 @@ Fit fit_on_gpu(const Catalog& catalog, const Query& query, const Wheel& wheel) {
                                    query.wishes.cuda.value_or(build->cuda), wheel.version));
 }
 
-Fit fit(const Catalog& catalog, const Query& query, const Wheel& wheel) {
+/// The wheel's Pythons under which the user's lines for TensorFlow allow it. A Python that escapes
+/// them all by their markers does not count, unless every Python would, or the user has chosen it.
+std::vector<Version> pythons_for_requirements(const Catalog& catalog, const Wishes& wishes,
+                                              const Wheel& wheel) {
+  const auto has_a_line = [&](const Version& python) {
+    return std::ranges::any_of(wishes.requirements, [&](const Requirement& one) {
+      return one.applies_to(marker_values(wheel.platform, python));
+    });
+  };
+  const auto can_have_one = [&](const Wheel& any) {
+    return std::ranges::any_of(any.pythons, has_a_line);
+  };
+  const bool needs_a_line = !wishes.python && std::ranges::any_of(catalog.wheels, can_have_one);
+  std::vector<Version> pythons = wishes.python ? std::vector{*wishes.python} : wheel.pythons;
+  std::erase_if(pythons, [&](const Version& python) {
+    return (needs_a_line && !has_a_line(python)) ||
+           !meets(wishes.requirements, wheel.version, marker_values(wheel.platform, python));
+  });
+  return pythons;
+}
+
+Message outside_requirements(const Wishes& wishes) {
+  Strings lines;
+  for (const Requirement& one : wishes.requirements) lines.push_back(one.text);
+  return say("No TensorFlow that gpuready knows for this system meets {}.", listed_with_and(lines));
+}
+
+Fit fit(const Catalog& catalog, const Query& query, Wheel wheel) {
+  const Wishes& wishes = query.wishes;
+  if (!wishes.requirements.empty()) {
+    const std::vector<Version> pythons = pythons_for_requirements(catalog, wishes, wheel);
+    if (pythons.empty()) return blocked(Stage::release, outside_requirements(wishes));
+    if (!wishes.python) wheel.pythons = pythons;
+  }
   if (const auto obstacle = machine_against_wheel(catalog, query, wheel))
     return tl::unexpected(*obstacle);
   if (query.gpu) return fit_on_gpu(catalog, query, wheel);
@@ -131,6 +170,17 @@ std::vector<const Wheel*> candidates(const Catalog& catalog, const Query& query)
       wheels.push_back(&wheel);
     }
   }
+  // An address or a hash is of one package, and its twins would not do.
+  for (const Requirement& one : query.wishes.requirements) {
+    const auto is_other = [&](const Wheel* wheel) { return wheel->package != one.name; };
+    if (one.names_its_files() && !one.marker && !std::ranges::all_of(wheels, is_other))
+      std::erase_if(wheels, is_other);
+  }
+  std::erase_if(wheels, [&](const Wheel* wheel) {
+    return std::ranges::any_of(query.wishes.requirements, [&](const Requirement& one) {
+      return !one.marker && !allows_release(one, wheel->version);
+    });
+  });
   if (!query.gpu) prefer_cpu_package(wheels);
   return wheels;
 }
@@ -144,6 +194,7 @@ Message no_such_release(const Catalog& catalog, const Query& query) {
         "This computer has an Arm processor, and TensorFlow's builds for Arm have no GPU support, "
         "even with [and-cuda].");
   }
+  if (!query.wishes.requirements.empty()) return outside_requirements(query.wishes);
   const Version wish = query.wishes.tensorflow.value_or(Version());
   const Version& newest = catalog.wheels.front().version;
   if (wish > newest) {
@@ -176,7 +227,9 @@ Answer search(const Catalog& catalog, const Query& query) {
     }
     const Fit result = fit(catalog, query, *wheel);
     if (result) return {*result, in_series_above};
-    keep_closest(in_series, result.error());
+    // What the user has ruled out needs no explaining beside a plan.
+
+    if (result.error().stage != Stage::release) keep_closest(in_series, result.error());
     keep_closest(closest, result.error());
   }
   if (!closest) closest = Obstacle{Stage::release, no_such_release(catalog, query)};

@@ -58,10 +58,15 @@ def conda(folder, prefix, specs, *options):
     subprocess.run([*command, *options, *specs], check=True, env=variables)
 
 
-def uv_install(folder, *arguments):
+def uv_in(folder):
     uv = folder / "uv/bin/uv"
     if not uv.exists():
         conda(folder, folder / "uv", ["uv"])
+    return uv
+
+
+def uv_install(folder, *arguments):
+    uv = uv_in(folder)
     command = [uv, "pip", "install", "--quiet", "--cache-dir", folder / "cache/uv", *arguments]
     subprocess.run(command, check=True)
 

@@ -7,6 +7,9 @@ import threading
 from pathlib import Path
 
 import pytest
+from by_hand import uv_in
+from networks import Site, serving
+from small_index import SmallWorld
 from stand_ins import Setup
 from systems import BUILD, WINE_PREFIX, Linux, Wine
 
@@ -94,6 +97,13 @@ def stand_in(system, store, space, tmp_path):
     """See stand_ins.py. Each test has a gpuready of its own, with nothing to undo."""
     yield Setup(type(system)(tmp_path / "home"), store, space, tmp_path)
     shutil.rmtree(tmp_path)
+
+
+@pytest.fixture
+def world(fresh, store, tmp_path):
+    """See small_index.py."""
+    with serving(Site()) as site:
+        yield SmallWorld(fresh, site, tmp_path, uv_in(store))
 
 
 @pytest.fixture

@@ -40,9 +40,11 @@ def lay_out_environment(system, root):
         "lock-1": prefix / "gpuready.lock",
     }.items():
         save(path, sample(name, system, root))
-    for file in ("bin/python", "conda-meta/history", "lib/a/b.py", "lib/c.py", "share/d"):
+    files = ["bin/python", "conda-meta/history", "lib/a/b.py", "lib/c.py", "share/d"]
+    for file in files:
         save(prefix / file, file)
+    save(prefix / "conda-meta/python-3.10-0.json", {"files": files})
     save(prefix / ".gpuready/setup.log", "log")
     save(prefix / "notebook.ipynb", "mine")
-    save(root / "home/cache/uv/wheel", "kept")
+    save(root / "home/cache/uv/simple-v1/page", "kept")
     return prefix

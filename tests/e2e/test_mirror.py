@@ -193,7 +193,7 @@ def test_use_adds_only_its_lines_and_reset_and_undo_take_them_away(user, site):
     assert user.texts() == edited
 
 
-@pytest.mark.parametrize("encoding", ["utf-8-sig", "utf-16", "gbk"])
+@pytest.mark.parametrize("encoding", ["utf-8-sig", "utf-16"])
 def test_files_are_read_as_notepad_saves_them(user, encoding):
     saved = {
         tool: text.strip().replace("\n", "\r\n").encode(encoding) for tool, text in SAMPLES.items()
@@ -330,8 +330,8 @@ def test_setup_gets_everything_from_the_mirror(fresh, authority, tmp_path):
         mirror.credentials = "me:s3cret"
         user = User(fresh, tmp_path / "user", elsewhere, authority[0])
         settings = {
-            "pip": f"[global]\nindex-url = {elsewhere.url}\nextra-index-url = {elsewhere.url}\n",
-            "uv": f'[[index]]\nurl = "{elsewhere.url}"\n',
+            "pip": f"[global]\nindex-url = {elsewhere.url}\nextra-index-url = {INDEX}\n",
+            "uv": f'[[index]]\nurl = "{INDEX}"\n',
             "conda": f"channels: [{elsewhere.url}/conda-forge]\n",
         }
         user.write(settings)

@@ -66,7 +66,7 @@ def test_no_path_of_an_install_passes_windows_limit(server, tmp_path, mirror, ve
         if whole:
             assert_trained_on_cpu(run)
         paths = ["C:/" + str(path.relative_to(drive)) for path in user.rglob("*")]
-        assert any("cache/conda/pkgs" in path and "pip/_vendor" in path for path in paths), run.out
+        assert any("cache/conda/kept" in path and "pip/_vendor" in path for path in paths), run.out
         assert len(max(paths, key=len)) < 260, max(paths, key=len)
     finally:
         shutil.rmtree(user, ignore_errors=True)
@@ -182,9 +182,10 @@ def test_the_install_manager_without_a_python_is_not_taken_for_the_store(wine, t
 def test_an_environment_is_removed_while_another_runs_its_files(tmp_path):
     wine, prefix = Wine(tmp_path / "home"), tmp_path / "b"
     manifest = json.loads((BUILD.parent / "tests/stored/manifest-1.json").read_text())
-    manifest |= {"name": "b", "entries": ["python.exe"], "cache": wine.path(tmp_path / "cache")}
+    manifest |= {"name": "b", "cache": wine.path(tmp_path / "cache")}
     for file, content in (
         (prefix / ".gpuready/manifest.json", manifest),
+        (prefix / "conda-meta/python-3.10-0.json", {"files": ["python.exe"]}),
         (
             wine.home / "names/b.json",
             {

@@ -98,8 +98,13 @@ def test_it_runs_on_its_oldest_driver_and_on_no_older(request, tmp_path, os, ser
     assert [{key: row[key] for key in rows[0]} for row in recorded] == rows
 
 
-@pytest.mark.parametrize(("series", "needs_them"), [("2.22", True), ("2.21", False)])
-def test_doctor_predicts_what_happens_without_nvml_or_vmm(linux, tmp_path, series, needs_them):
+@pytest.mark.parametrize(
+    ("series", "needs_nvml", "needs_vmm"),
+    [("2.22", True, True), ("2.21", True, False), ("2.20", False, False)],
+)
+def test_doctor_predicts_what_happens_without_nvml_or_vmm(
+    linux, tmp_path, series, needs_nvml, needs_vmm
+):
     with installed(linux, tmp_path, "--for", "8.9", "--tensorflow", series) as stage:
 
         def doctor(**settings):
@@ -107,13 +112,13 @@ def test_doctor_predicts_what_happens_without_nvml_or_vmm(linux, tmp_path, serie
             return linux.run("doctor", "rehearsed", "--json", env=variables)
 
         listed = stage.run(["8.9"], "13.0", STEPS[:1], nvml=False).reports["list-devices"]["gpus"]
-        assert bool(listed) == doctor(nvml=False).json["lists_gpu"] == (not needs_them)
-        assert doctor(nvml=False).errors == ["nvml-missing"] * needs_them
+        assert bool(listed) == doctor(nvml=False).json["lists_gpu"] == (not needs_nvml)
+        assert doctor(nvml=False).errors == ["nvml-missing"] * needs_nvml
 
         outcome = stage.run(["8.9"], "13.0", STEPS[:2], MOCK_VMM="0")
         error = outcome.reports["matmul"].get("error", "")
-        assert ("VMM is required" in error) == needs_them
-        assert doctor(MOCK_VMM="0").errors == ["vmm-unsupported"] * needs_them
-        if needs_them:
+        assert ("VMM is required" in error) == needs_vmm
+        assert doctor(MOCK_VMM="0").errors == ["vmm-unsupported"] * needs_vmm
+        if needs_vmm:
             (tmp_path / "log").write_text(error)
             assert linux.run("explain", "--json", tmp_path / "log").errors == ["vmm-unsupported"]

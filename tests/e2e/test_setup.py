@@ -329,7 +329,7 @@ def test_on_another_drive_nothing_large_stays_at_home(tmp_path):
         elsewhere = {name: str(tmp_path / "tmp") for name in ("TMPDIR", "UV_CACHE_DIR", "HOME")}
         assert_trained_on_cpu(system.setup("--prefix", drive / "tf", env=elsewhere))
         assert sum(path.stat().st_size for path in snapshot_of(tmp_path)) < 1 << 20
-        assert (drive / ".gpuready-cache/uv").is_dir()
+        assert (drive / ".gpuready-cache/wheels").is_dir()
         assert system.run("remove", "tf", "--cache", "--yes").code == 0
         assert list(drive.iterdir()) == []
     finally:

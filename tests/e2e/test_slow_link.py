@@ -38,7 +38,11 @@ def publish_wheels(site, folder):
 
 def publish_channel(site, system, padding=0):
     subdir, records = "win-64" if system.name == "windows" else "linux-64", {}
-    for name, version, content in (("python", "3.10.0", NOISE), ("pip", "1", b"")):
+    for name, version, content in (
+        ("python", "3.10.0", NOISE),
+        ("pip", "1", b""),
+        ("setuptools", "1", b""),
+    ):
         record = {"name": name, "version": version, "build": "0", "build_number": 0, "depends": []}
         files = {
             "info/index.json": json.dumps(record).encode(),

@@ -5,6 +5,7 @@
 #include <stdexcept>
 
 #include "base/encoding.hpp"
+#include "base/secrets.hpp"
 #include "base/url.hpp"
 #include "binary/archive.hpp"
 #include "binary/loader_cache.hpp"
@@ -120,11 +121,14 @@ bool version(std::string_view bytes) {
   const bool is_range = VersionRange::parse(bytes).has_value();
   const bool is_url = Url::parse(bytes).has_value();
   (void)allows(bytes, "2.10.1");
-  const auto requirement = parse_requirement(bytes, [](std::string_view) { return "3.10"; });
+  const auto requirement = Requirement::parse(bytes);
   Plan plan;
   plan.pins = {"tensorflow==2.10.1", "numpy<2"};
-  (void)install::fit_to_plan({std::string(bytes)}, plan);
-  (void)install::tensorflow_among({std::string(bytes)});
+  if (requirement) (void)install::fit_to_plan({{}, {*requirement}}, plan);
+  (void)read_dependency(bytes, {});
+  std::string starred(bytes);
+  star_secrets(starred);
+  require(starred.size() == bytes.size(), "stars keep every offset");
   const auto read = Version::parse_start(bytes);
   require(!read || Version::parse(read->str()) == read, "a version reads as it is written");
   return read || is_range || is_url || requirement;

@@ -1,5 +1,6 @@
 #include "base/encoding.hpp"
 #include "base/quoting.hpp"
+#include "base/secrets.hpp"
 #include "base/sha256.hpp"
 #include "base/url.hpp"
 #include "base/value.hpp"
@@ -39,18 +40,18 @@ TEST(Message, LeavesBracesInArgumentsAlone) {
 }
 
 TEST(Text, HidesCredentialsInEveryUrl) {
-  EXPECT_EQ(hide_credentials("a https://me:p@ss@host/x@y and http://token@h"),
+  EXPECT_EQ(hide_secrets("a https://me:p@ss@host/x@y and http://token@h"),
             "a https://***@host/x@y and http://***@h");
-  EXPECT_EQ(hide_credentials("https://host/a@b me@host"), "https://host/a@b me@host");
+  EXPECT_EQ(hide_secrets("https://host/a@b me@host"), "https://host/a@b me@host");
 }
 
 TEST(Text, HidesTheSecretsOfAQuery) {
-  EXPECT_EQ(hide_credentials("https://h/a.whl?v=1&X-Amz-Signature=ab%2F&api_key=k#sha256=1"),
+  EXPECT_EQ(hide_secrets("https://h/a.whl?v=1&X-Amz-Signature=ab%2F&api_key=k#sha256=1"),
             "https://h/a.whl?v=1&X-Amz-Signature=***&api_key=***#sha256=1");
-  EXPECT_EQ(hide_credentials(R"({"a": "/simple/?token=t\n", "b": "'/x?sig=s'"})"),
+  EXPECT_EQ(hide_secrets(R"({"a": "/simple/?token=t\n", "b": "'/x?sig=s'"})"),
             R"({"a": "/simple/?token=***\n", "b": "'/x?sig=***'"})");
   const std::string harmless = R"(Go on? key=1 \\?\C:\a&key=b https://h/?q=token&keys=2&)";
-  EXPECT_EQ(hide_credentials(harmless), harmless);
+  EXPECT_EQ(hide_secrets(harmless), harmless);
 }
 
 TEST(Text, FormatsSizes) {

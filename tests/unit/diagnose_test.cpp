@@ -268,11 +268,8 @@ TEST(LibraryTree, AnEndlessChainIsShownWholeInLinesOfBoundedLength) {
 }
 
 TEST(Requirements, MarkersAndVersionsAreReadAsPipReadsThem) {
-  const auto on_linux = [](std::string_view name) {
-    return std::string(name == "python_version" ? "3.10" : "linux");
-  };
   const auto read = [&](std::string_view line) {
-    const auto one = parse_requirement(line, on_linux);
+    const auto one = read_dependency(line, {Version{3, 10}});
     return one ? one->name + '|' + one->versions + '|' + one->extra : "none";
   };
   EXPECT_EQ(read("Keras_Preprocessing (~=1.1.2)"), "keras-preprocessing|~=1.1.2|");

@@ -5,7 +5,6 @@
 #include "catalog/causes.hpp"
 #include "cli/failure_notes.hpp"
 #include "cli/proof_request.hpp"
-#include "explain/credentials.hpp"
 #include "explain/exit_status.hpp"
 #include "support.hpp"
 
@@ -140,20 +139,6 @@ TEST(FailureNotes, ReplaceOnlyVagueCauses) {
   EXPECT_TRUE(mentions(proof.findings[0].fix.summary.str(), "NumPy"));
   EXPECT_EQ(proof.findings[1].id, "import-failed");
   EXPECT_EQ(proof.findings[2].id, "wrong-result");
-}
-
-TEST(Credentials, AreStarredAndOtherAtSignsStay) {
-  const auto starred = [](std::string text) {
-    explain::star_credentials(text);
-    return text;
-  };
-  EXPECT_EQ(starred("a https://me:p@ss@host/x@y b"), "a https://*******@host/x@y b");
-  EXPECT_EQ(starred("https://me:a/b@host"), "https://******@host");
-  EXPECT_EQ(starred("https:/\n/me:p\nw@host"), "https:/\n/****\n*@host");
-  EXPECT_EQ(starred(R"(https:\/\/token@host)"), R"(https:\/\/*****@host)");
-  for (const char* text : {"git+https://host/repo@v1", "http://host:8080/@scope", "me@host", "@",
-                           "http://[::1]/a@b", "http://host me@host", "://@"})
-    EXPECT_EQ(starred(text), text);
 }
 
 TEST(Folded, EveryPatternOfLettersAndGapsLeadsBackToItsPlaces) {

@@ -2,6 +2,7 @@
 
 #include "catalog/catalog.hpp"
 #include "install/lock.hpp"
+#include "machines.hpp"
 #include "plan/planner.hpp"
 #include "plan/tensorrt.hpp"
 #include "support.hpp"
@@ -18,67 +19,144 @@ Plan plan_with_pins() {
   return plan;
 }
 
+Result<Strings> fitted(const Strings& lines, Plan plan = plan_with_pins()) {
+  return fit_to_plan(Requirements::of(lines), plan).map([](const Requirements& kept) {
+    return kept.lines();
+  });
+}
+
 TEST(Extras, OneWordMayListSeveral) {
-  EXPECT_EQ(read_extra("pandas, a[b,c]>=1,<2,six").value(),
+  EXPECT_EQ(read_extra("pandas, a[b,c]>=1,<2,six")->lines(),
             (Strings{"pandas", "a[b,c]>=1,<2", "six"}));
-  EXPECT_EQ(read_extra("ｐａｎｄａｓ＝＝２.１").value(), Strings{"pandas==2.1"});
-  for (const char* wrong : {"--index-url=x", "pandas=2", "a b", "six\n-i x", "./absent", "熊猫"})
+  EXPECT_EQ(read_extra("ｐａｎｄａｓ＝＝２.１")->lines(), Strings{"pandas==2.1"});
+  for (const char* wrong : {"--index-url=x", "pandas=2", "a b", "six\n-i x", "./absent", "熊猫",
+                            "a>=x", "a; python_version"})
     EXPECT_FALSE(read_extra(wrong)) << wrong;
 }
 
-TEST(Extras, ARequirementsFileIsReadAsEditorsSaveIt) {
-  const auto folder = os::TemporaryFolder::make(os::system_temporary_folder()).value();
-  const auto saved = [&](const char* name, const std::string& text) {
-    std::string file = os::join_path(folder.path(), name);
-    EXPECT_TRUE(os::write_file(file, text));
-    return file;
-  };
-  saved("sub/more.txt", std::string("\xFF\xFEs\0i\0x\0\r\0\n\0", 12));
-  const std::string wheel = saved("my wheels/a-1-py3-none-any.whl", "");
-  const std::string file = saved("r.txt",
-                                 "\xEF\xBB\xBF# \xD6\xD0\xCE\xC4\r\n-i https://m.example/simple\r\n"
-                                 "pandas>=1, \\\r\n  <2  # old\r\n\r\n-r sub/more.txt\r\n"
-                                 "my wheels/a-1-py3-none-any.whl");
-  EXPECT_EQ(read_requirements(file).value(),
-            (Strings{"-i https://m.example/simple", "pandas>=1, <2", "six", file_url(wheel)}));
-  EXPECT_TRUE(contains(file_url(wheel), "/my%20wheels/"));
+class RequirementsFile : public InFolder {
+ protected:
+  Result<Requirements> read(const std::string& text) const {
+    put("r.txt", text);
+    os::Environment environment;
+    environment.set("RELEASE", "1.16");
+    return read_requirements(path("r.txt"), environment);
+  }
+};
 
-  const auto refusal = [&](const std::string& text) {
-    return read_requirements(saved("bad.txt", text)).error().message.str();
-  };
-  EXPECT_TRUE(contains(refusal("six\nnumpy=1.21=py39_0\n"), "line 2"));
-  EXPECT_TRUE(contains(refusal("-r bad.txt"), "circle"));
-  EXPECT_TRUE(contains(refusal("--target /usr"), "--target"));
+TEST_F(RequirementsFile, IsReadAsEditorsSaveIt) {
+  put("sub/more.txt", std::string("\xFF\xFEs\0i\0x\0\r\0\n\0", 12));
+  put("my wheels/a-1-py3-none-any.whl");
+  const std::string wheel = file_url(path("my wheels/a-1-py3-none-any.whl"));
+  EXPECT_EQ(
+      read("\xEF\xBB\xBF# \xD6\xD0\xCE\xC4\r\n-i https://m.example/simple "
+           "--trusted-host=m.example\r\n"
+           "pandas>=1, \\\r\n<2  # old\r\n\r\n-r sub/more.txt\r\nmy wheels/a-1-py3-none-any.whl\r\n"
+           "b==${RELEASE}\\\r\n  --hash sha256:00")
+          ->lines(),
+      (Strings{"-i https://m.example/simple", "--trusted-host m.example", "pandas>=1, <2", "six",
+               wheel, "b==1.16 --hash=sha256:00"}));
+  EXPECT_TRUE(contains(wheel, "/my%20wheels/"));
+  put("中文/b.txt", "six");
+  EXPECT_EQ(read("# \xD2\xC0\xC0\xB5\n-r \xD6\xD0\xCE\xC4/b.txt")->lines(), Strings{"six"});
+}
+
+TEST_F(RequirementsFile, ConstraintsAreReadAndInstallNothing) {
+  put("c.txt", "tensorflow==2.10.0\nsix<2");
+  const Requirements extras = read("-c c.txt\ntensorflow").value();
+  EXPECT_EQ(lines_of(extras.packages), Strings{"tensorflow"});
+  EXPECT_EQ(lines_of(tensorflow_among(extras)), (Strings{"tensorflow", "tensorflow==2.10.0"}));
+}
+
+TEST_F(RequirementsFile, OnlyCondasBuildFoldersGiveWayToTheIndex) {
+  const Requirements extras = read(
+                                  "certifi @ file:///croot/certifi_16/work/certifi\nb @ "
+                                  "file:///C:/ci/b_1/b-2.0-py3-none-any.whl")
+                                  .value();
+  EXPECT_EQ(extras.lines(), (Strings{"certifi", "b==2.0"}));
+  EXPECT_EQ(extras.notes.size(), 2U);
+  EXPECT_TRUE(mentions(error_of(read("mine @ file:///absent/mine")), "line 1: there is no"));
+}
+
+TEST_F(RequirementsFile, AMistakeNamesItsLine) {
+  put("inner.txt", "\n\nsix>");
+  for (const auto& [text, words] : {std::pair("six\nnumpy=1.21=py39_0\n", "line 2"),
+                                    {"-r r.txt", "circle"},
+                                    {"--target /usr", "--target"},
+                                    {"a --no-deps", "--no-deps"},
+                                    {"-c inner.txt", "inner.txt: line 3"},
+                                    {"-r absent.txt", "absent.txt"}})
+    EXPECT_TRUE(mentions(error_of(read(text)), words));
+}
+
+TEST_F(RequirementsFile, EachFileIsReadOnceAndIncludesHaveALimit) {
+  const auto includes = [](int number) { return "-r " + std::to_string(number) + ".txt\n"; };
+  for (int i = 0; i < 20; ++i)
+    put(std::to_string(i) + ".txt",
+        includes(i + 1) + includes(i + 1) + includes(i + 1) + includes(i + 1));
+  put("20.txt", "six");
+  EXPECT_EQ(read(includes(5))->lines(), Strings{"six"});
+  EXPECT_TRUE(mentions(error_of(read(includes(0))), "more than 16 deep"));
 }
 
 TEST(Extras, WhatRulesOutAPinIsNamedWithoutAnInstaller) {
-  const Plan plan = plan_with_pins();
-  for (const char* line : {"numpy>=2", "NumPy == 2.1.*", "numpy~=2.0", "h5py>=3.2",
-                           "tensorflow>=2.11", "tensorflow-gpu==2.9.0", "tensorflow!=2.10.1"}) {
-    const auto fitted = fit_to_plan({"six", line}, plan);
-    ASSERT_FALSE(fitted) << line;
-    EXPECT_TRUE(fitted.error().message.str().starts_with(line));
-  }
-  const Strings fitting = {"numpy>=1.20", "numpy<3", "numpy!=2.0", "h5py==3.1",
-                           "numpy>=2; python_version > '3.12'"};
-  EXPECT_EQ(fit_to_plan(fitting, plan).value(), fitting);
-  EXPECT_EQ(fit_to_plan({"tensorflow[and-cuda]>=2", "six"}, plan).value(), Strings{"six"});
+  for (const char* line : {"numpy>=2", "NumPy == 2.1.*", "numpy~=2.0", "h5py>3.1",
+                           "tensorflow>=2.11", "tensorflow-gpu==2.9.0", "tensorflow!=2.10.1",
+                           "tf-nightly", "numpy>=2; os_name == 'posix'"})
+    EXPECT_TRUE(error_of(fitted({"six", line})).starts_with(line)) << line;
+  const Strings fitting = {"numpy>1.20", "numpy<3", "numpy!=2.0", "h5py==3.1"};
+  EXPECT_EQ(fitted(fitting).value(), fitting);
+  EXPECT_EQ(fitted({"tensorflow[and-cuda]>=2", "six", "numpy>=2; python_version > '3.12'"}).value(),
+            Strings{"six"});
 }
 
-TEST(Extras, AnExactTensorFlowAmongThemIsAWish) {
-  EXPECT_EQ(tensorflow_among({"six==1", "tensorflow_gpu==2.4"})->str(), "2.4.0");
-  EXPECT_EQ(tensorflow_among({"tensorflow==2.4.*"})->str(), "2.4");
-  EXPECT_FALSE(tensorflow_among({"tensorflow>=2.4", "tensorflow-text==2.4.0"}));
+TEST(Extras, AUsersPinBeatsAnAdvisedOneAndNotANeededOne) {
+  const Plan advised = *planned(machine(Os::linux, "T4", "580"), wish("2.3")).plan;
+  Plan plan = advised;
+  const Requirements kept =
+      fit_to_plan(Requirements::of({"numpy==1.19.5", "protobuf>=3"}), plan).value();
+  EXPECT_TRUE(has(plan.pins, "numpy<1.20") && !has(plan.pins, "numpy<1.19") &&
+              has(plan.pins, "protobuf<3.20"));
+  EXPECT_TRUE(mentions(kept.notes.at(0).str(), "takes the place of numpy<1.19"));
+  EXPECT_TRUE(mentions(error_of(fitted({"numpy==1.24.0"}, advised)), "conflicts with numpy<1.20"));
+}
+
+TEST(Extras, ALineForTensorFlowChoosesTheReleaseAndThePython) {
+  const auto chosen = [](const Strings& lines, Os os = Os::linux) -> std::string {
+    Wishes wishes;
+    wishes.requirements = tensorflow_among(Requirements::of(lines));
+    auto plan = planned(machine(os, "T4", "580"), wishes).plan;
+    return plan && fit_to_plan(Requirements::of(lines), *plan)
+               ? plan->pins.front() + ' ' + plan->python.str()
+               : "none";
+  };
+  EXPECT_EQ(chosen({"tensorflow>=1.13,<2"}), "tensorflow-gpu==1.15.5 3.7");
+  EXPECT_EQ(chosen({"tensorflow>=2.5,<=2.10"}), "tensorflow==2.10.0 3.10");
+  EXPECT_EQ(chosen({"tensorflow_gpu==v2.4", "tensorflow-text==2.9"}), "tensorflow==2.4.0 3.8");
+  EXPECT_EQ(chosen({"tensorflow[and-cuda]==2.15.0.post1"}), "tensorflow==2.15.0.post1 3.11");
+  EXPECT_EQ(chosen({"tensorflow==2.10.0; python_version >= '3.8' and python_version < '3.10'"}),
+            "tensorflow==2.10.0 3.9");
+  EXPECT_EQ(chosen({"tensorflow @ https://h/tensorflow-2.9.1-cp38-cp38-manylinux2014_x86_64.whl"}),
+            "tensorflow==2.9.1 3.8");
+  const Strings by_system = {"tensorflow==2.8.*; sys_platform == 'win32'",
+                             "tensorflow==2.14.*; sys_platform == 'linux'",
+                             "tensorflow==2.1; sys_platform == 'darwin'"};
+  EXPECT_EQ(chosen(by_system), "tensorflow==2.14.1 3.11");
+  EXPECT_EQ(chosen(by_system, Os::windows), "tensorflow==2.8.4 3.10");
+  for (const char* line :
+       {"tensorflow==2.10.0rc1", "tensorflow>99", "tensorflow==2.4.0; python_version == '3.12'"})
+    EXPECT_EQ(chosen({line}), "none") << line;
 }
 
 TEST(Extras, PipsRefusalNamesTheExtraAndThePin) {
   const auto error = conflict_in(
       "Collecting six\nERROR: Cannot install numpy<2 and Py_Stats==3 because these package "
       "versions have conflicting dependencies.",
-      {"six", "py-stats==3", "stats"}, plan_with_pins());
+      Requirements::of({"six", "py-stats==3", "stats"}), plan_with_pins());
   EXPECT_EQ(error.value().message.str(),
             "py-stats==3 conflicts with numpy<2, which this plan needs.");
-  EXPECT_FALSE(conflict_in("error: six could not be fetched", {"six"}, plan_with_pins()));
+  EXPECT_FALSE(
+      conflict_in("error: six could not be fetched", Requirements::of({"six"}), plan_with_pins()));
 }
 
 TEST(TensorRt, IsAddedWhereTheBuildOpensItAndAWarningSaysWhyNot) {

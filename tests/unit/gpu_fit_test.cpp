@@ -83,10 +83,9 @@ TEST(GpuFit, WithoutNvmlOrVmmTheReleaseBeforeIsTaken) {
   Snapshot vgpu = container;
   container.driver.nvml = false;
   vgpu.gpus[0].vmm = false;
-  for (const Snapshot& one : {container, vgpu}) {
-    EXPECT_EQ(series_for(one), "2.21");
-    EXPECT_TRUE(planned(one).alternatives.empty());
-  }
+  EXPECT_EQ(series_for(container), "2.20");
+  EXPECT_EQ(series_for(vgpu), "2.21");
+  EXPECT_TRUE(planned(container).alternatives.empty() && planned(vgpu).alternatives.empty());
 }
 
 TEST(GpuFit, OldReleasesGetMemoryGrowthOnTuring) {

@@ -1,3 +1,5 @@
+#include "install/activation.hpp"
+#include "install/installed.hpp"
 #include "install/installer_settings.hpp"
 #include "install/layout.hpp"
 #include "install/libraries.hpp"
@@ -86,25 +88,42 @@ TEST_F(Install, AnInterruptedDownloadResumesAndAnInterruptedUnpackingStartsAfres
 }
 
 TEST_F(Install, AFinishedEnvironmentNeedsOnlyWhatHasGoneMissing) {
-  const Target target = finished(wish("2.10"));
-  EXPECT_EQ(actions_left(target).front(), Action::install_packages);
-  for (const char* folder :
-       {"tensorflow_cpu-2.10.1.dist-info", "numpy-1.26.4.dist-info", "protobuf-3.19.6.dist-info"}) {
-    add_package(target, folder);
-  }
-  EXPECT_TRUE(actions_left(target).empty());
+  const Target target = finished(wish("2.10"), "work");
+  const auto left = [&] { return actions_left(choose({}, "work").value()); };
+  for (const char* package : {"tensorflow_cpu-2.10.1", "protobuf-3.19.6", "setuptools-80"})
+    add_package(target, std::string(package) + ".dist-info");
+  EXPECT_EQ(left().front(), Action::install_packages);
+  add_package(target, "numpy-1.26.4.dist-info");
+  EXPECT_EQ(left(), std::vector{Action::write_files});
+  ASSERT_TRUE(write_hook(target) && write_activation_scripts(target));
+  put("home/envs/work/gpuready.lock");
+  EXPECT_TRUE(left().empty());
 }
 
-TEST_F(Install, PinsAreComparedByVersion) {
-  const Strings installed = {"numpy==2.2.6", "nvidia-cudnn-cu12==9.10.2.21",
-                             "tensorflow==2.22.0rc1"};
-  for (const char* pin :
-       {"numpy<3", "numpy<=2.2.6", "nvidia_cudnn_cu12==9.10.2.21", "tensorflow==2.22.0"}) {
-    EXPECT_TRUE(meets_pin(installed, pin)) << pin;
-  }
-  for (const char* pin : {"numpy<2", "numpy<2.2.6", "nvidia-cudnn-cu12==9.10.2.2", "protobuf<4"}) {
-    EXPECT_FALSE(meets_pin(installed, pin)) << pin;
-  }
+TEST_F(Install, ARequirementIsMetByWhatIsThereNow) {
+  const Target target = finished({}, "work");
+  const std::string site = "home/envs/work/" + layout::site_packages(target.manifest.plan);
+  put(site + "/numpy-2.2.6.dist-info/METADATA", "Requires-Dist: six; extra == 'old'\n");
+  put(site + "/my_lib-1.0+x.dist-info/METADATA",
+      "Requires-Dist: numpy\nRequires-Dist: tensorflow\n");
+  put(site + "/odd-latest.dist-info/METADATA");
+  const auto is_met = [&](const char* line) {
+    return is_installed(Requirements::of({line}).packages, target.prefix, target.manifest.plan);
+  };
+  for (const char* line : {"numpy<=2.2.6", "My.Lib==1", "odd", "six; python_version < '3'"})
+    EXPECT_TRUE(is_met(line)) << line;
+  for (const char* line : {"numpy<2.2.6", "numpy[old]", "odd>=1", "six"})
+    EXPECT_FALSE(is_met(line)) << line;
+}
+
+TEST_F(Install, AMovedEnvironmentIsRefused) {
+  ASSERT_TRUE(os::move_entry(finished({}, "work").prefix, path("moved")));
+  EXPECT_TRUE(mentions(error_of(choose({}, {}, path("moved"))), "was made in another folder"));
+  // 0.1.0 did not write the folder into the manifest.
+  Manifest old = *load_manifest(path("moved")).value();
+  old.prefix.clear();
+  ASSERT_TRUE(save_manifest(path("moved"), old));
+  EXPECT_TRUE(mentions(error_of(choose({}, {}, path("moved"))), "was made in another folder"));
 }
 
 TEST_F(Install, ResumingByNameKeepsTheVersion) {
@@ -128,19 +147,25 @@ TEST_F(Install, AnEnvironmentOnAnAbsentDriveIsNotMadeAgainElsewhere) {
   EXPECT_TRUE(mentions(error_of(choose({}, "work")), "Connect its drive"));
 }
 
-TEST_F(Install, TooLittleDiskIsRefusedUnlessTheCacheHoldsThePackages) {
+TEST_F(Install, TooLittleDiskIsRefusedAndKeptDownloadsCount) {
   const Target target = choose({}).value();
   EXPECT_TRUE(check_disk(target, std::nullopt));
   EXPECT_TRUE(mentions(error_of(check_disk(target, 500 * mebibyte)), "500 MiB is free"));
   ASSERT_TRUE(os::write_file(cached_marker(target.manifest), ""));
-  EXPECT_TRUE(check_disk(target, 500 * mebibyte));
+  const Plan& plan = target.manifest.plan;
+  EXPECT_TRUE(check_disk(target, plan.disk_bytes - plan.download_bytes));
+  EXPECT_FALSE(check_disk(target, 500 * mebibyte));
 }
 
 TEST_F(Install, RemovingKeepsTheUsersOwnFiles) {
   const Target target = finished({}, "work");
   put("home/envs/work/notebook.ipynb");
-  EXPECT_EQ(remove_environment(home(), *home().installation("work")).value(),
+  put("home/envs/work/conda-meta/python-3.10-0.json",
+      R"({"files": ["bin/python", "python.exe", "../../../outside"]})");
+  put("outside");
+  EXPECT_EQ(remove_environment(home(), *home().installation("work"), {}).value(),
             Strings{"notebook.ipynb"});
+  EXPECT_TRUE(os::exists(path("outside")));
   EXPECT_FALSE(os::exists(target.python()));
   EXPECT_TRUE(home().installations().empty());
 }
@@ -148,7 +173,7 @@ TEST_F(Install, RemovingKeepsTheUsersOwnFiles) {
 TEST_F(Install, AFolderThatIsNoLongerOursIsOnlyForgotten) {
   put("other/lib/precious");
   ASSERT_TRUE(home().remember("old", path("other")));
-  EXPECT_TRUE(remove_environment(home(), *home().installation("old")));
+  EXPECT_TRUE(remove_environment(home(), *home().installation("old"), {}));
   EXPECT_TRUE(os::exists(path("other/lib/precious")));
 }
 

@@ -107,7 +107,7 @@ class Settings : public InFolder {
 
   std::string condarc_with(std::string_view text, const std::optional<Mirror>& mirror) const {
     put(".condarc", text);
-    const auto edits = edits_for_mirror(mirror, catalog::mirrors(), user()).value();
+    const auto edits = edits_for_mirror(mirror, catalog::mirrors(), user()).value().files;
     return edits.empty() ? std::string(text) : edits.back().content;
   }
 };

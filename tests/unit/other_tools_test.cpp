@@ -45,7 +45,7 @@ class OtherToolsOfAUser : public InFolder {
   }
 
   void remove(const std::string& name) const {
-    ASSERT_TRUE(install::remove_environment(home(), home().require(name).value()));
+    ASSERT_TRUE(install::remove_environment(home(), home().require(name).value(), {}));
   }
 
   void install_conda() {

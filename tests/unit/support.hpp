@@ -46,7 +46,7 @@ class InFolder : public testing::Test {
  protected:
   std::string path(std::string_view relative = "") const { return os::join_path(root_, relative); }
   void put(std::string_view relative, std::string_view text = "") const {
-    ASSERT_TRUE(os::write_file(path(relative), text, true));
+    ASSERT_TRUE(os::write_file(path(relative), text, os::Access::program));
   }
 
  private:

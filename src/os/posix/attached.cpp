@@ -12,7 +12,9 @@
 #include <csignal>
 #include <cstdlib>
 
+#include "os/posix/signal_witness.hpp"
 #include "os/posix/spawn.hpp"
+#include "os/terminal.hpp"
 
 namespace gpuready::os {
 namespace {
@@ -22,6 +24,8 @@ using internal::Descriptor;
 /// Carries one of the child's streams to ours, so that it can be listened to.
 struct Relay {
   int to = -1;
+  /// Which of the child's streams it counts as.
+  Stream stream = Stream::error;
   internal::Pipe pipe;
 
   /// For a terminal it is a terminal too, so that the child keeps its colours and progress bars.
@@ -54,18 +58,9 @@ struct Relay {
     const std::string_view bytes(buffer.data(),
                                  static_cast<std::size_t>(std::max<ssize_t>(count, 0)));
     internal::keep_both_ends(transcript, bytes);
-    if (count <= 0 || !pass_on(bytes)) pipe.read_end = Descriptor();
-  }
-
-  /// A child may have made the terminal that we share non-blocking.
-  bool pass_on(std::string_view bytes) const {
-    while (!bytes.empty()) {
-      const ssize_t written = ::write(to, bytes.data(), bytes.size());
-      if (written < 0 && errno != EINTR && errno != EAGAIN) return false;
-      if (pollfd room{to, POLLOUT, 0}; written < 0) poll(&room, 1, -1);
-      if (written > 0) bytes.remove_prefix(static_cast<std::size_t>(written));
-    }
-    return true;
+    if (count > 0 && internal::write_all(to, bytes)) return;
+    if (count > 0 && errno != EPIPE) internal::note_failed_write(stream);
+    pipe.read_end = Descriptor();
   }
 };
 
@@ -127,6 +122,15 @@ class HeldSignals {
   }
 
   void release() const { sigprocmask(SIG_SETMASK, &before_, nullptr); }
+  /// `timeout` signals its child and then the group, and means one signal.
+  static void drop_pending(int signal) {
+    sigset_t one;
+    sigemptyset(&one);
+    sigaddset(&one, signal);
+    const timespec at_once{};
+    sigtimedwait(&one, nullptr, &at_once);
+  }
+
   int descriptor() const { return reader_.get(); }
   std::optional<signalfd_siginfo> next() const {
     signalfd_siginfo signal{};
@@ -150,6 +154,7 @@ Result<Attached> run_attached(const Command& command, bool output_to_error) {
   // pipe.
   const bool is_direct = isatty(output_goes_to) != 0;
   const bool shares = !is_direct && same_destination(output_goes_to, STDERR_FILENO);
+  (shares ? error : output).stream = Stream::output;
   const HeldSignals signals;
   if (signals.descriptor() < 0 || !error.open(STDERR_FILENO) ||
       (!is_direct && !shares && !output.open(output_goes_to)))
@@ -162,6 +167,7 @@ Result<Attached> run_attached(const Command& command, bool output_to_error) {
           }));
   for (Relay& relay : relays) relay.pipe.write_end = Descriptor();
 
+  const internal::SignalWitness witness;
   Attached result;
   int status = 0;
   for (bool ended = false; !ended;) {
@@ -172,8 +178,10 @@ Result<Attached> run_attached(const Command& command, bool output_to_error) {
       if (number == SIGWINCH) error.copy_size();
       if (number == SIGWINCH || number == SIGCHLD || number == SIGPIPE) continue;
       result.was_told_to_stop = result.was_told_to_stop || (number != SIGUSR1 && number != SIGUSR2);
-      // The terminal sends Ctrl-C to the child as well, but a hang-up perhaps only to us.
-      if (!ended && (signal->ssi_code != SI_KERNEL || number == SIGHUP)) kill(child, number);
+      const bool was_for_group = witness.has_had(number);
+      if (was_for_group) HeldSignals::drop_pending(number);
+      if (was_for_group && number == SIGINT) note_interrupt_of_group();
+      if (!ended && (!was_for_group || getpgid(child) != getpgrp())) kill(child, number);
     }
   }
   finish_carrying(relays, result.transcript);

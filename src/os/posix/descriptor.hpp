@@ -1,5 +1,6 @@
 #pragma once
 
+#include <poll.h>
 #include <unistd.h>
 
 #include <cerrno>
@@ -28,10 +29,18 @@ class Descriptor {
   int number_;
 };
 
+/// Waits a moment at most, so that the caller can look for a signal that came just before.
+inline bool is_readable(int descriptor) {
+  pollfd input{descriptor, POLLIN, 0};
+  return poll(&input, 1, 100) > 0;
+}
+
 inline bool write_all(int descriptor, std::string_view bytes) {
   while (!bytes.empty()) {
     const ssize_t written = ::write(descriptor, bytes.data(), bytes.size());
-    if (written < 0 && errno != EINTR) return false;
+    if (written < 0 && errno != EINTR && errno != EAGAIN) return false;
+    // Another program may have made a terminal or a pipe that we share non-blocking.
+    if (pollfd room{descriptor, POLLOUT, 0}; written < 0) poll(&room, 1, -1);
     if (written > 0) bytes.remove_prefix(static_cast<std::size_t>(written));
   }
   return true;

@@ -1,3 +1,4 @@
+#include "base/secrets.hpp"
 #include "os/files.hpp"
 #include "os/transfer.hpp"
 
@@ -35,8 +36,8 @@ Result<Strings> wget_arguments(const std::string& wget, const Transfer& wanted,
 Message last_words(const Outcome& outcome, std::string_view lead) {
   const std::string_view text = outcome.transcript;
   const auto at = text.rfind(lead);
-  if (at == std::string_view::npos) return to_message(hide_credentials(last_lines(text, 1)));
-  return to_message(hide_credentials(split(text.substr(at), '\n').front()));
+  if (at == std::string_view::npos) return to_message(hide_secrets(last_lines(text, 1)));
+  return to_message(hide_secrets(split(text.substr(at), '\n').front()));
 }
 
 /// The codes are those of each program's manual.

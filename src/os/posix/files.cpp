@@ -13,6 +13,7 @@
 
 #include "os/files_internal.hpp"
 #include "os/posix/descriptor.hpp"
+#include "os/process.hpp"
 
 namespace gpuready::os {
 namespace internal {
@@ -59,9 +60,9 @@ bool is_real_folder(const std::string& path) {
   return lstat(path.c_str(), &status) == 0 && S_ISDIR(status.st_mode);
 }
 
-bool write_new(const std::string& path, std::string_view bytes, bool executable) {
-  const Descriptor file(
-      open(path.c_str(), O_WRONLY | O_CREAT | O_EXCL | O_CLOEXEC, executable ? 0777 : 0666));
+bool write_new(const std::string& path, std::string_view bytes, Access access) {
+  const mode_t mode = access == Access::own ? 0600 : access == Access::program ? 0777 : 0666;
+  const Descriptor file(open(path.c_str(), O_WRONLY | O_CREAT | O_EXCL | O_CLOEXEC, mode));
   return file && write_all(file.get(), bytes) && fsync(file.get()) == 0;
 }
 
@@ -70,11 +71,13 @@ bool rename_over(const std::string& from, const std::string& to) {
 }
 
 Result<std::string> read_up_to(const std::string& path, std::uint64_t limit) {
-  const Descriptor file(open(path.c_str(), O_RDONLY | O_CLOEXEC));
+  const Descriptor file(open(path.c_str(), O_RDONLY | O_CLOEXEC | O_NONBLOCK));
   if (!file) return cannot_read(path);
   std::string bytes;
   std::array<char, 16384> buffer{};
   while (bytes.size() <= limit) {
+    // Only a pipe or a terminal makes it wait.
+    while (!is_readable(file.get())) TRY(check_interrupt());
     const ssize_t count = read(file.get(), buffer.data(), buffer.size());
     if (count == 0) break;
     if (count < 0) return cannot_read(path);
@@ -106,6 +109,11 @@ std::string real_path(const std::string& path) {
 bool is_link(const std::string& path) {
   struct stat status {};
   return lstat(path.c_str(), &status) == 0 && S_ISLNK(status.st_mode);
+}
+
+bool is_device(const std::string& path) {
+  struct stat status {};
+  return stat(path.c_str(), &status) == 0 && (S_ISCHR(status.st_mode) || S_ISFIFO(status.st_mode));
 }
 
 bool is_link_loop(const std::string& path) {
@@ -156,8 +164,15 @@ Result<> link_beside(const std::string& name, const std::string& link) {
   return {};
 }
 
-void copy_permissions(const std::string& from, const std::string& to) {
-  if (struct stat status{}; stat(from.c_str(), &status) == 0) chmod(to.c_str(), status.st_mode);
+Result<> write_into(const std::string& path, std::string_view bytes) {
+  const internal::Descriptor file(open(path.c_str(), O_WRONLY | O_CLOEXEC));
+  struct stat status {};
+  if (!file || fstat(file.get(), &status) != 0 || !internal::write_all(file.get(), bytes))
+    return internal::cannot_write(path);
+  if (S_ISREG(status.st_mode) &&
+      (ftruncate(file.get(), static_cast<off_t>(bytes.size())) != 0 || fsync(file.get()) != 0))
+    return internal::cannot_write(path);
+  return {};
 }
 
 bool is_program(const std::string& path) {

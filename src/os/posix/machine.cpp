@@ -1,3 +1,4 @@
+#include <pwd.h>
 #include <sys/utsname.h>
 #include <unistd.h>
 
@@ -85,6 +86,11 @@ MachineFacts internal::read_linux_files(const std::string& root) {
 std::string host_name() {
   utsname system{};
   return uname(&system) == 0 ? system.nodename : "";
+}
+
+std::string user_name() {
+  const passwd* account = getpwuid(geteuid());
+  return account != nullptr ? account->pw_name : "";
 }
 
 MachineFacts read_machine() {

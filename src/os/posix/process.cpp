@@ -77,6 +77,7 @@ class PosixChild final : public Child {
 };
 
 volatile std::sig_atomic_t interrupt_seen = 0;
+volatile std::sig_atomic_t group_interrupted = 0;
 
 }  // namespace
 
@@ -97,12 +98,24 @@ Result<std::unique_ptr<Child>> Child::start(const Command& command) {
 
 void catch_interrupts() {
   struct sigaction action {};
-  action.sa_handler = [](int) { internal::interrupt_seen = 1; };
+  action.sa_flags = SA_SIGINFO;
+  action.sa_sigaction = [](int signal, siginfo_t* sent, void*) {
+    internal::interrupt_seen = 1;
+    if (signal == SIGINT && sent->si_code == SI_KERNEL) internal::group_interrupted = 1;
+  };
   for (const int signal : {SIGINT, SIGTERM}) sigaction(signal, &action, nullptr);
   // Under nohup, a hang-up must stay ignored.
   struct sigaction before {};
   sigaction(SIGHUP, nullptr, &before);
   if (before.sa_handler != SIG_IGN) sigaction(SIGHUP, &action, nullptr);
+}
+
+void note_interrupt_of_group() { internal::group_interrupted = 1; }
+
+void pass_on_interrupt() {
+  if (internal::group_interrupted == 0) return;
+  std::signal(SIGINT, SIG_DFL);
+  std::raise(SIGINT);
 }
 
 bool interrupted() { return internal::interrupt_seen != 0; }

@@ -23,7 +23,9 @@ StreamTraits traits_of(Stream stream, const Environment& environment) {
 
 bool write(Stream stream, std::string_view utf8) {
   const int descriptor = static_cast<int>(stream);
-  return internal::write_all(descriptor, internal::for_terminal(descriptor, utf8));
+  if (internal::write_all(descriptor, internal::for_terminal(descriptor, utf8))) return true;
+  if (errno != EPIPE) internal::note_failed_write(stream);
+  return false;
 }
 
 std::optional<std::string> read_line() {

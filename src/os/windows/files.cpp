@@ -1,6 +1,7 @@
 #include <array>
 
 #include "os/files_internal.hpp"
+#include "os/rights.hpp"
 #include "os/windows/own_folder.hpp"
 #include "os/windows/win32.hpp"
 
@@ -78,8 +79,9 @@ bool is_real_folder(const std::string& path) {
   return is_plain_folder(GetFileAttributesW(long_path(path).c_str()));
 }
 
-bool write_new(const std::string& path, std::string_view bytes, bool /*executable*/) {
+bool write_new(const std::string& path, std::string_view bytes, Access access) {
   const Handle file = open_file(path, GENERIC_WRITE, 0, CREATE_NEW);
+  if (file && access == Access::own) make_private(path);
   return file && write_all(file.get(), bytes) && FlushFileBuffers(file.get()) != 0;
 }
 
@@ -143,6 +145,11 @@ bool is_link(const std::string& path) {
   return attributes != INVALID_FILE_ATTRIBUTES && (attributes & FILE_ATTRIBUTE_REPARSE_POINT) != 0;
 }
 
+// That is how "NUL", "CON" and a pipe's name look as absolute paths.
+bool is_device(const std::string& path) {
+  return path.starts_with(R"(\\.\)") && !contains(lower(path), "drive") && !path.ends_with(':');
+}
+
 bool is_link_loop(const std::string& path) {
   return !internal::open_file(path, 0, internal::share_all, OPEN_EXISTING) &&
          GetLastError() == ERROR_CANT_RESOLVE_FILENAME;
@@ -200,8 +207,16 @@ Result<> link_beside(const std::string& name, const std::string& link) {
   return link_or_copy(join_path(parent_path(link), name), link);
 }
 
-// A file takes its rights from its folder.
-void copy_permissions(const std::string& /*from*/, const std::string& /*to*/) {}
+Result<> write_into(const std::string& path, std::string_view bytes) {
+  const std::wstring name = is_device(path) ? internal::wide(path) : long_path(path);
+  const auto file = internal::own(CreateFileW(name.c_str(), GENERIC_WRITE, internal::share_all,
+                                              nullptr, OPEN_EXISTING, 0, nullptr));
+  if (!file || !internal::write_all(file.get(), bytes)) return internal::cannot_write(path);
+  if (GetFileType(file.get()) == FILE_TYPE_DISK &&
+      (!SetEndOfFile(file.get()) || !FlushFileBuffers(file.get())))
+    return internal::cannot_write(path);
+  return {};
+}
 
 bool is_program(const std::string& path) { return is_file(path); }
 

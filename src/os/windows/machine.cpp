@@ -87,6 +87,12 @@ std::string host_name() {
   return GetComputerNameW(name.data(), &size) ? internal::narrow(name.data()) : "";
 }
 
+std::string user_name() {
+  std::array<wchar_t, 257> name{};
+  auto size = static_cast<DWORD>(name.size());
+  return GetUserNameW(name.data(), &size) ? internal::narrow(name.data()) : "";
+}
+
 MachineFacts read_machine() {
   MachineFacts facts;
   read_version(facts);

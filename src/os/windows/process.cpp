@@ -59,6 +59,9 @@ Result<std::unique_ptr<Child>> Child::start(const Command& command) {
 
 void catch_interrupts() { SetConsoleCtrlHandler(internal::note_interrupt, TRUE); }
 
+void note_interrupt_of_group() {}
+void pass_on_interrupt() {}
+
 bool interrupted() { return internal::interrupt_seen; }
 
 }  // namespace gpuready::os

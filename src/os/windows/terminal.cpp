@@ -35,7 +35,13 @@ StreamTraits traits_of(Stream stream, const Environment& environment) {
 bool write(Stream stream, std::string_view utf8) {
   HANDLE handle = handle_of(stream);
   DWORD unused = 0;
-  if (!GetConsoleMode(handle, &unused)) return internal::write_all(handle, utf8);
+  if (!GetConsoleMode(handle, &unused)) {
+    if (internal::write_all(handle, utf8)) return true;
+    const DWORD cause = GetLastError();
+    if (cause != ERROR_NO_DATA && cause != ERROR_BROKEN_PIPE && cause != ERROR_PIPE_NOT_CONNECTED)
+      internal::note_failed_write(stream);
+    return false;
+  }
   // UTF-16 shows correctly whatever the console's code page is.
   const std::wstring text = internal::wide(utf8);
   return WriteConsoleW(handle, text.data(), static_cast<DWORD>(text.size()), &unused, nullptr) != 0;

@@ -1,0 +1,13 @@
+#pragma once
+
+#include "base/quoting.hpp"
+#include "cli/options.hpp"
+#include "install/home.hpp"
+
+namespace gpuready::cli {
+
+/// Refuses a name or a package that is plainly something else, such as `setup 2.10` or `--with
+/// requirements.txt`. The hint has the command that was meant.
+Result<> refuse_mistaken_words(const Options& options, const install::Home& home, Shell shell);
+
+}  // namespace gpuready::cli
