@@ -9,6 +9,7 @@
 #include "inspect/examine.hpp"
 #include "install/activation.hpp"
 #include "install/layout.hpp"
+#include "install/package_indexes.hpp"
 #include "install/transaction.hpp"
 #include "os/awake.hpp"
 #include "plan/planner.hpp"
@@ -118,7 +119,11 @@ Result<ExitCode> run_setup(Context& context, const Options& options) {
     if (proposal.planning.plan) console.blank();
   }
   const os::StayAwake awake;
-  if (goes_through_wsl(proposal)) return setup_in_wsl(context, options, proposal);
+  if (goes_through_wsl(proposal)) {
+    install::pass_private_indexes_to_wsl(!proposal.extras.lines().empty() || proposal.request.lock,
+                                         context.environment);
+    return setup_in_wsl(context, options, proposal);
+  }
   if (!proposal.target) {
     add_to_json(proposal, context.json);
     if (proposal.planning.plan) return cannot_carry_out(*proposal.planning.plan);

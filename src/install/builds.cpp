@@ -32,7 +32,7 @@ PackageBuild build_of(const InstalledPackage& package) {
   std::ranges::sort(files);
   const std::string wheel = os::start_of_file(os::join_path(package.metadata, "WHEEL"));
   const std::size_t tag = wheel.find("Tag:");
-  return {package.name,
+  return {package.name, package.version,
           tag == std::string::npos
               ? ""
               : std::string(trim(split(std::string_view(wheel).substr(tag + 4), '\n').front())),
@@ -42,8 +42,9 @@ PackageBuild build_of(const InstalledPackage& package) {
 Result<> check_builds(const std::vector<PackageBuild>& locked, const std::string& prefix,
                       const Plan& plan) {
   for (const InstalledPackage& package : installed_packages(prefix, plan)) {
-    const PackageBuild* wanted =
-        find_first(locked, [&](const PackageBuild& one) { return one.name == package.name; });
+    const PackageBuild* wanted = find_first(locked, [&](const PackageBuild& one) {
+      return one.name == package.name && one.version == package.version;
+    });
     // What the user has pointed to may have moved on since.
     if (wanted == nullptr || !wanted->url.empty()) continue;
     const PackageBuild found = build_of(package);

@@ -8,6 +8,7 @@ namespace gpuready::install {
 
 struct PackageBuild {
   std::string name;
+  std::string version;
   /// Its wheel's first tag, such as "py3-none-any".
   std::string tag;
   /// Of the hashes of its Python files.
@@ -17,6 +18,7 @@ struct PackageBuild {
 
   static void fields(auto& self, auto field) {
     field("name", self.name);
+    field("version", self.version);
     field("tag", self.tag);
     field("digest", self.digest);
     field("url", self.url);

@@ -233,8 +233,19 @@ std::vector<CondaFile> conda_settings(const os::Environment& user) {
   const std::string machine = os::platform().is_windows ? user.text("ProgramData") : "/etc";
   Strings files = {os::join_path(machine, "conda/.condarc"),
                    os::join_path(machine, "conda/condarc")};
+  const std::string home = users_home(user);
+  for (const std::string& folder :
+       {os::join_path(machine, "conda"), os::join_path(users_settings_folder(user), "conda"),
+        os::join_path(home, ".conda")}) {
+    for (const std::string& name : os::names_in(os::join_path(folder, "condarc.d")))
+      files.push_back(os::join_path(folder, "condarc.d/" + name));
+  }
+  for (const char* name : {"conda/.condarc", "conda/condarc"})
+    files.push_back(os::join_path(users_settings_folder(user), name));
   append(files, users_conda_files(user));
-  append(files, {os::join_path(users_home(user), ".mambarc"), user.text("MAMBARC")});
+  for (const char* name : {".mamba/.mambarc", ".mamba/mambarc", ".mambarc"})
+    files.push_back(os::join_path(home, name));
+  files.push_back(user.text("MAMBARC"));
   std::vector<CondaFile> settings;
   for (auto file = files.rbegin(); file != files.rend(); ++file) {
     if (!os::is_absolute(*file)) continue;

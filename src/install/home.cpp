@@ -4,6 +4,7 @@
 #include "base/sha256.hpp"
 #include "model/stored.hpp"
 #include "os/platform.hpp"
+#include "os/rights.hpp"
 
 namespace gpuready::install {
 namespace {
@@ -115,6 +116,13 @@ Result<os::FileLock> Home::lock(const std::string& prefix) const {
                                folder_, "locks/" + key_of(os::canonical_path(prefix)))));
   if (lock) return *lock;
   return fail(say("Another gpuready is working on {}.", prefix), say("Wait for it to finish."));
+}
+
+Result<> make_cache(const Home& home, const std::string& cache) {
+  const bool is_new = !os::exists(cache);
+  TRY(os::make_folders(cache));
+  if (is_new) os::make_private(cache);
+  return home.remember_cache(cache);
 }
 
 Result<> check_name(const std::string& name) {

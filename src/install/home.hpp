@@ -51,6 +51,10 @@ class Home {
   std::string folder_;
 };
 
+/// Makes the folder if need be, and has `home` remember it. A new one is private, since installers
+/// keep addresses there with their tokens.
+Result<> make_cache(const Home& home, const std::string& cache);
+
 /// A name must do as a folder's name on every system.
 Result<> check_name(const std::string& name);
 

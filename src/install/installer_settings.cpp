@@ -73,6 +73,12 @@ Mirror chosen_mirror(const os::Environment& environment) {
   return {{}, environment.text(index_variable), environment.text(channel_variable)};
 }
 
+os::Environment with_mirror_for_pip(os::Environment environment) {
+  if (const std::string index = chosen_mirror(environment).index; !index.empty())
+    environment.set("PIP_INDEX_URL", index);
+  return environment;
+}
+
 os::Environment installer_environment(const os::Environment& user, const Target& target,
                                       const std::string& scratch) {
   os::Environment environment = with_network_settings(user, scratch);

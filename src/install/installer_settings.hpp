@@ -15,6 +15,8 @@ os::Environment installer_environment(const os::Environment& user, const Target&
 /// Has `installer_environment` send the installers to `mirror` in place of the public hosts,
 /// whatever the user's settings say. A half that the mirror lacks is left to those settings.
 void choose_mirror(os::Environment& environment, const Mirror& mirror);
+/// For what is sure to be public. Otherwise pip may be left a private main index in its place.
+os::Environment with_mirror_for_pip(os::Environment environment);
 /// Its halves are empty if none was chosen.
 Mirror chosen_mirror(const os::Environment& environment);
 

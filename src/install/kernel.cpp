@@ -62,6 +62,21 @@ Value kernel_spec(const Target& target) {
        {"metadata", Value::object({{"debugger", python >= Version{3, 7}}, {"gpuready", owner}})}});
 }
 
+/// `ours`, and whatever else the user has put into `old`, such as a variable under "env".
+Value with_additions(const Value& ours, const Value& old) {
+  if (ours.type() != Value::Type::object) return ours;
+  Value merged = Value::object();
+  for (const std::string& key : ours.keys()) {
+    // Ours only clears it.
+    const bool is_users = key == "PYTHONPATH" && !old[key].is_null();
+    merged.add(key, is_users ? old[key] : with_additions(ours[key], old[key]));
+  }
+  for (const std::string& key : old.keys()) {
+    if (!has(ours.keys(), key)) merged.add(key, old[key]);
+  }
+  return merged;
+}
+
 }  // namespace
 
 std::string choose_kernel_folder(const Target& target, const std::string& parent,
@@ -111,7 +126,8 @@ Result<> write_kernel(const std::string& folder, const Target& target) {
     }
   }
   os::remove_drafts(folder);
-  TRY(os::write_file(os::join_path(folder, kernel_file), to_json_text(kernel_spec(target))));
+  TRY(os::write_file(os::join_path(folder, kernel_file),
+                     to_json_text(with_additions(kernel_spec(target), read_spec(folder)))));
   const std::string native = os::join_path(target.prefix, "share/jupyter/kernels/python3");
   for (const std::string_view logo : kernel_logos) {
     if (const auto image = os::read_file(os::join_path(native, logo)))

@@ -161,6 +161,15 @@ void force_index(const std::string& mirror, bool adds_packages, const os::Enviro
   set_priority(user, keeps_main, environment);
 }
 
+void pass_private_indexes_to_wsl(bool adds_packages, os::Environment& environment) {
+  const Strings kept = private_indexes({}, adds_packages, environment);
+  if (kept.empty()) return;
+  // This variable adds to the distribution's own indexes, where pip's would replace them.
+  environment.set("UV_INDEX", join(kept, " "));
+  const std::string others = environment.text("WSLENV");
+  environment.set("WSLENV", others.empty() ? "UV_INDEX" : others + ":UV_INDEX");
+}
+
 bool forbids_indexes(const os::Environment& environment) {
   return has(words("1", "true", "yes", "on"),
              lower(pip_settings(environment).text("pip_no_index")));

@@ -17,6 +17,9 @@ void force_index(const std::string& mirror, bool adds_packages, const os::Enviro
 /// Those that `force_index` keeps.
 Strings private_indexes(const std::string& mirror, bool adds_packages, const os::Environment& user);
 
+/// Has wsl.exe hand those to the installers inside, which do not read Windows' settings.
+void pass_private_indexes_to_wsl(bool adds_packages, os::Environment& environment);
+
 /// Whether pip is set to `no-index`.
 bool forbids_indexes(const os::Environment& environment);
 

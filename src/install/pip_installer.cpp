@@ -1,4 +1,5 @@
 #include "install/extras.hpp"
+#include "install/installer_settings.hpp"
 #include "install/installers.hpp"
 #include "install/large_wheels.hpp"
 #include "install/layout.hpp"
@@ -192,10 +193,16 @@ Result<> install_packages(Workshop& workshop, const Target& target,
   }
   pip.is_fresh = target.manifest.state == State::incomplete;
   const bool has_extras = !target.extras.lines().empty();
+  const os::Environment usual = workshop.environment();
+  const os::Environment mirrored = with_mirror_for_pip(usual);
+  const bool pip_keeps_private_index =
+      !pip.is_uv && usual.get("PIP_INDEX_URL") != mirrored.get("PIP_INDEX_URL");
   if (lock) {
     TRY(install_locked(workshop, pip, target, *lock));
-  } else if (!has_extras) {
+  } else if (!has_extras || (pip_keeps_private_index && pip.is_fresh)) {
+    workshop.environment() = mirrored;
     TRY(pip.install(workshop, with_own_wheel(plan.pins, plan)));
+    workshop.environment() = usual;
   }
   if (has_extras) TRY(install_with_extras(workshop, pip, target));
   // Only a cache of our own is sure to be still there next time.

@@ -32,8 +32,7 @@ struct Mender {
     Target target;
     TRY_SET(target.prefix, change.folder_in(site));
     target.manifest.cache = home.default_cache();
-    TRY(os::make_folders(target.manifest.cache));
-    TRY(home.remember_cache(target.manifest.cache));
+    TRY(make_cache(home, target.manifest.cache));
     os::Environment variables = environment;
     if (os::platform().is_windows)
       variables.prepend_to_path(os::join_path(python().prefix, layout::conda_libraries()));

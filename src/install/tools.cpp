@@ -71,10 +71,8 @@ Result<std::string> keep(const Workshop& workshop, const Tool& tool, std::string
 Result<std::string> uv_through_pip(Workshop& workshop, const std::string& python) {
   // The wheel holds only a native program, so any Python may download it as if it were a new one.
   const std::string folder = os::join_path(workshop.scratch(), "uv");
-  // Under --mirror it comes from there, even where pip is otherwise left its private index.
-  const os::Environment usual = workshop.environment();
-  if (const std::string mirror = chosen_mirror(usual).index; !mirror.empty())
-    workshop.environment().set("PIP_INDEX_URL", mirror);
+  const os::Environment usual =
+      std::exchange(workshop.environment(), with_mirror_for_pip(workshop.environment()));
   const Result<> downloaded =
       workshop.run(say("pip"), {python, "-m", "pip", "download", "--no-deps", "--only-binary",
                                 ":all:", "--python-version", "312", "--dest", folder, "uv"});

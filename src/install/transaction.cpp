@@ -8,6 +8,7 @@
 #include "install/layout.hpp"
 #include "install/libraries.hpp"
 #include "install/removal.hpp"
+#include "os/rights.hpp"
 
 namespace gpuready::install {
 namespace {
@@ -49,6 +50,14 @@ void note_extras(Target& target) {
   }
 }
 
+/// Installers record where a package came from, with any token in that address.
+void protect_addresses(const Target& target) {
+  for (const InstalledPackage& package : installed_packages(target.prefix, target.manifest.plan)) {
+    const std::string file = os::join_path(package.metadata, "direct_url.json");
+    if (holds_secret(os::start_of_file(file))) os::make_private(file);
+  }
+}
+
 Result<> carry_out(Action action, Workshop& workshop, Target& target,
                    const std::optional<Lock>& lock) {
   Manifest& manifest = target.manifest;
@@ -73,6 +82,7 @@ Result<> carry_out(Action action, Workshop& workshop, Target& target,
   }
   TRY(write_hook(target));
   TRY(write_activation_scripts(target));
+  protect_addresses(target);
   TRY_SET(const Lock made, lock_environment(target.prefix, manifest));
   TRY(save_lock(os::join_path(target.prefix, layout::lock), made));
   manifest.state = State::unproven;
@@ -95,8 +105,7 @@ Result<> take_actions(const Home& home, Target& target, const std::optional<Lock
   if (manifest.state == State::proven) manifest.state = State::unproven;
   TRY(save_manifest(target.prefix, manifest));
   TRY(home.remember(manifest.name, target.prefix));
-  TRY(os::make_folders(manifest.cache));
-  TRY(home.remember_cache(manifest.cache));
+  TRY(make_cache(home, manifest.cache));
 
   TRY_SET(const std::optional<Lock> lock, lock_to_follow(target, given_lock));
   TRY_SET(Workshop workshop, Workshop::open(home, target, environment, progress));

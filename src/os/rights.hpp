@@ -10,7 +10,7 @@ namespace gpuready::os {
 bool copy_rights(const std::string& from, const std::string& to);
 void copy_time(const std::string& from, const std::string& to);
 
-/// Takes away every other user's right to the file.
+/// Takes away every other user's right to the file or folder.
 void make_private(const std::string& path);
 /// Under sudo, what is made in a user's folder becomes that user's.
 void give_to_owner_of(const std::string& folder, const std::string& path);

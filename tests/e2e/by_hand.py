@@ -71,6 +71,14 @@ def uv_install(folder, *arguments):
     subprocess.run(command, check=True)
 
 
+def windows_uv_in(folder):
+    """A folder that holds uv.exe."""
+    if not (folder / "windows-uv").exists():
+        foreign = ["--python-platform", "windows", "--python", "/usr/bin/python3"]
+        uv_install(folder, *foreign, "--target", folder / "windows-uv", "uv")
+    return next((folder / "windows-uv").rglob("uv.exe")).parent
+
+
 def make(folder, name):
     """Gives the environment's prefix. Its toolkit, if it has one, is in `NAME-cuda` beside it."""
     prefix, recipe = folder / name, RECIPES[name]

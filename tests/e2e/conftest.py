@@ -7,7 +7,6 @@ import threading
 from pathlib import Path
 
 import pytest
-from by_hand import uv_in
 from networks import Site, serving
 from small_index import SmallWorld
 from stand_ins import Setup
@@ -103,7 +102,7 @@ def stand_in(system, store, space, tmp_path):
 def world(fresh, store, tmp_path):
     """See small_index.py."""
     with serving(Site()) as site:
-        yield SmallWorld(fresh, site, tmp_path, uv_in(store))
+        yield SmallWorld(fresh, site, tmp_path, store)
 
 
 @pytest.fixture

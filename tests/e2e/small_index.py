@@ -9,6 +9,7 @@ import json
 import os
 import zipfile
 
+from by_hand import uv_in, windows_uv_in
 
 SETUP = ("setup", "--yes", "--json", "--route", "cpu", "--tensorflow", "2.10")
 
@@ -43,7 +44,7 @@ def publish(site, wheel, index="/simple"):
 
 
 class SmallWorld:
-    def __init__(self, system, site, folder, uv):
+    def __init__(self, system, site, folder, store):
         self.system, self.site, self.folder = system, site, folder
         self.wheels = folder / "published"
         publish(site, make_package(self.wheels, "tensorflow_cpu", "2.10.1", "six", padding=300))
@@ -51,7 +52,10 @@ class SmallWorld:
             publish(site, make_package(self.wheels, name))
         self.variables = {"UV_DEFAULT_INDEX": site.url + "/simple"}
         self.variables |= {"PIP_INDEX_URL": site.url + "/simple"}
-        self.variables["PATH"] = f"{uv.parent}:{os.environ['PATH']}"
+        if system.name == "windows":
+            self.variables |= system.search_path(windows_uv_in(store))
+        else:
+            self.variables["PATH"] = f"{uv_in(store).parent}:{os.environ['PATH']}"
 
     def run(self, *arguments, **more):
         return self.system.run(*arguments, env=self.variables | more, cwd=self.folder)

@@ -1,7 +1,9 @@
 """An environment holds what it says, and shares no file with another."""
 
 import hashlib
+import json
 import shutil
+import zipfile
 
 import pytest
 from small_index import SETUP, make_package, publish, site_of
@@ -77,3 +79,14 @@ def test_hashes_and_constraints_reach_the_installer(world):
     digest = hashlib.sha256(wheels[0].read_bytes()).hexdigest()
     (world.folder / "r.txt").write_text(f"tensorflow-cpu==2.10.1 --hash=sha256:{digest}")
     assert "ash mismatch" in world.run(*SETUP, "b", "-r", "r.txt").json["error"]["output"]
+
+
+def test_a_wheel_on_a_processor_without_avx_gets_a_clear_word(fresh, tmp_path):
+    machine = fresh.run("plan", "--json").json["machine"]
+    machine["system"]["avx"] = False
+    (tmp_path / "machine.json").write_text(json.dumps(machine))
+    tag = f"cp310-cp310-{fresh.wheel_tag}"
+    with zipfile.ZipFile(wheel := tmp_path / f"tensorflow-2.10.1-{tag}.whl", "w") as archive:
+        archive.writestr("tensorflow-2.10.1.dist-info/WHEEL", f"Tag: {tag}")
+    run = fresh.run("plan", "--json", "--from", tmp_path / "machine.json", "--wheel", wheel)
+    assert "lacks AVX" in run.json["warnings"][0]

@@ -72,7 +72,7 @@ def test_a_users_requirements_stay_text_and_keep_their_secrets(linux, tmp_path):
     text = export(linux, "dockerfile", *NEW_CARD, "-r", tmp_path / "r.txt")
     assert "secret" not in text and "stars" in text and "hashes" in text
     command = re.search(r"RUN (printf.*?)> /tmp", text.replace("\\\n", ""))[1]
-    assert {marked, "idna"} <= set(
+    assert {marked, "idna --hash=sha256:00"} <= set(
         subprocess.check_output(["sh", "-c", command], text=True).splitlines()
     )
 

@@ -6,6 +6,7 @@ import subprocess
 import time
 
 import pytest
+from by_hand import windows_uv_in
 from networks import wait_until
 from small_index import SETUP, make_package, site_of
 from systems import Linux
@@ -106,8 +107,9 @@ def test_a_damaged_manifest_does_not_stop_a_removal_and_nothing_is_left(world):
     assert not prefix.exists() and not (world.system.home / "cache").exists()
 
 
-def test_fix_keeps_the_users_file_inside_a_package_that_it_replaces(stand_in, server):
+def test_fix_keeps_the_users_file_inside_a_package_that_it_replaces(stand_in, server, store):
     s = stand_in
+    s.search.append(windows_uv_in(store))
     s.add_package("tensorflow", "2.10.1", "numpy>=1.20")
     s.add_package("numpy", "2.1.0")
     s.write(s.site / "numpy/__init__.py", "")
@@ -116,7 +118,14 @@ def test_fix_keeps_the_users_file_inside_a_package_that_it_replaces(stand_in, se
     wheel = make_package(server.folder / "numpy", "numpy", "1.26.4")
     (wheel.parent / "index.html").write_text(f'<a href="{wheel.name}">{wheel.name}</a>')
     s.variables |= {"UV_DEFAULT_INDEX": server.url}
+    s.prefix.chmod(0o755)
+    before = os.umask(0o077)
     run = s.doctor("--fix", "--yes")
+    os.umask(before)
+    # Whoever could read the environment still can.
+    assert (
+        s.system.name == "windows" or (s.site / "numpy/__init__.py").stat().st_mode & 0o044 == 0o044
+    )
     assert (s.site / "numpy-1.26.4.dist-info").exists(), run.out
     assert "numpy/my_patch.py" in run.err and (s.site / "numpy/my_patch.py").read_text() == "mine"
     assert s.run("undo", "--yes").code == 0 and (s.site / "numpy/my_patch.py").exists()

@@ -25,7 +25,8 @@ def answer(kind, a, b, system="", extra=""):
         return flag(SpecifierSet(a).contains(b, prereleases=True))
     read, windows = Requirement(a), system == "windows"
     values = {"python_version": b.rsplit(".", 1)[0], "python_full_version": b, "extra": extra,
-              "sys_platform": "win32" if windows else "linux", "os_name": "nt" if windows else "posix",
+              "sys_platform": "win32" if windows else "linux",
+              "os_name": "nt" if windows else "posix",
               "platform_system": "Windows" if windows else "Linux",
               "platform_machine": "AMD64" if windows else "x86_64"}
     extras = ",".join(sorted(map(canonicalize_name, read.extras)))

@@ -2,12 +2,10 @@
 
 import os
 
-
 import pytest
 from networks import Site, plain_variables, serving
 from small_index import make_package, publish, site_of
 from systems import Linux
-
 
 only_linux = pytest.mark.parametrize("fresh", ["linux"], indirect=True)
 MIRROR = "http://127.0.0.1:9/simple"

@@ -9,7 +9,7 @@ from small_index import SETUP, make_package, publish
 
 
 def make_secrets(seed):
-    """Each starts and ends with letters that stand nowhere else, round a character that is awkward."""
+    """Each has an awkward character, between letters that stand nowhere else."""
     chance = random.Random(seed)
     while True:
         ends = ["".join(chance.choices("GHJKQVWXZ", k=4)) + "q7" for _ in range(2)]
@@ -77,6 +77,19 @@ def test_no_output_and_no_shared_file_holds_one(world, seed):
     for file in (lock, *(one for one in lock.parent.glob(".gpuready/*") if one.is_file())):
         assert_clean(file.read_text(), secrets, file)
     assert "***" in lock.read_text()
+    if system.name == "linux":
+        for file in system.home.rglob("*"):
+            readable = file.exists() and all(
+                one.stat().st_mode & 4
+                for one in [file, *file.parents]
+                if one.is_relative_to(system.home)
+            )
+            if (
+                file.suffix in (".json", ".http", ".txt", ".log", "")
+                and file.is_file()
+                and readable
+            ):
+                assert_clean(file.read_text(errors="replace")[:99999], secrets, file)
 
 
 def test_an_export_keeps_what_is_no_secret_and_no_path_of_this_computer(fresh, tmp_path):

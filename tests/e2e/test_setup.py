@@ -246,13 +246,20 @@ def test_a_package_that_conflicts_is_named_and_changes_nothing(system, made, tmp
     assert system.run("plan", "main", "--json").json["actions"] == []
 
 
+def test_the_tools_that_come_with_tensorflow_start(system, made):
+    scripts = "Scripts" if system.name == "windows" else "bin"
+    tool = system.host_path(made["prefix"]) / scripts / ("tensorboard" + system.program.suffix)
+    run = system.execute(tool, "--version", env=system.bare_variables())
+    assert (run.code, run.out.strip()) == (0, "2.10.1"), run.err
+
+
 def test_the_users_files_in_an_unfinished_environment_survive(linux, tmp_path):
     arguments = ("unfinished", "--tensorflow", "2.10", "--prefix", tmp_path / "tf")
     no_installer = {"PATH": str(tmp_path), "GPUREADY_HOME": str(tmp_path / "home")}
     assert linux.setup(*arguments, env=no_installer).code == 1
     (tmp_path / "tf/scripts").mkdir()
     (tmp_path / "tf/scripts/train.py").write_text("mine")
-    assert "needs that name" in linux.setup(*arguments, env=no_installer).json["error"]["message"]
+    assert "stay in" in linux.setup(*arguments, env=no_installer).err
     assert linux.run("remove", "unfinished", "--yes", env=no_installer).code == 0
     assert [path.name for path in (tmp_path / "tf").rglob("*")] == ["scripts", "train.py"]
 

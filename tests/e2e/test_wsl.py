@@ -137,7 +137,12 @@ def test_the_users_words_arrive_as_they_were_typed(windows, tmp_path):
     (windows.release / "wsl/uv").write_text("uv")
     wishes = ["mine", "--distribution", "debian", "--tensorflow", "2.16", "--prefix", folder]
     wishes += ["--with", "pandas>=2", "pillow<11", "--jupyter"]
-    run = windows.setup(*wishes, env={**CHINESE_UTF16, "GPUREADY_GITHUB_URL": "http://127.0.0.1"})
+    passed_on = {"GPUREADY_GITHUB_URL": "http://127.0.0.1"}
+    private = {
+        "PIP_INDEX_URL": "https://pypi.org/simple",
+        "PIP_EXTRA_INDEX_URL": "http://127.0.0.1:9/team",
+    }
+    run = windows.setup(*wishes, env={**CHINESE_UTF16, **passed_on, **private})
 
     assert run.code == 1
     assert f"Inside Debian: {folder} already holds files" in run.json["error"]["message"]
@@ -146,7 +151,7 @@ def test_the_users_words_arrive_as_they_were_typed(windows, tmp_path):
     assert job["distribution"] == "Debian" and job["words"][0] == str(copies / "gpuready")
     assert {"mine", "--tensorflow=2.16", f"--prefix={folder}"} < set(job["words"])
     assert {"--with=pandas>=2", "--with=pillow<11", "--jupyter", "--lang=en"} < set(job["words"])
-    assert job["variables"] == {"GPUREADY_GITHUB_URL": "http://127.0.0.1"}
+    assert job["variables"] == {**passed_on, "UV_INDEX": "http://127.0.0.1:9/team"}
     assert sorted(path.name for path in copies.iterdir()) == ["gpuready", "uv"]
 
 

@@ -131,7 +131,7 @@ bool version(std::string_view bytes) {
   require(starred.size() == bytes.size(), "stars keep every offset");
   const auto read = Version::parse_start(bytes);
   require(!read || Version::parse(read->str()) == read, "a version reads as it is written");
-  return read || is_range || is_url || requirement;
+  return read || is_range || is_url || requirement || Specifiers::parse(bytes);
 }
 
 bool settings(std::string_view bytes) {

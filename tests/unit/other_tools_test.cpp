@@ -86,9 +86,11 @@ TEST_F(OtherToolsOfAUser, ASecondRunKeepsTheUsersAdditionsAndMendsAWrongPython) 
   ASSERT_TRUE(connect(target, true, false));
   EXPECT_EQ(os::read_file(file), edited);
 
-  ASSERT_TRUE(os::write_file(file, replace_all(first, "\"argv\": [", "\"argv\": [\"other\",")));
+  ASSERT_TRUE(os::write_file(file, replace_all(edited, "\"argv\": [", "\"argv\": [\"other\",")));
   ASSERT_TRUE(connect(target));
-  EXPECT_EQ(os::read_file(file), first);
+  const Value mended = os::read_file(file).and_then(parse_json).value();
+  EXPECT_EQ(mended["argv"].texts().front(), target.python());
+  EXPECT_EQ(mended["env"]["MINE"].text(), mended["env"]["GPUREADY_PREFIX"].text());
   EXPECT_EQ(os::names_in(kernels()).size(), 1U);
 }
 

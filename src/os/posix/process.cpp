@@ -100,8 +100,13 @@ void catch_interrupts() {
   struct sigaction action {};
   action.sa_flags = SA_SIGINFO;
   action.sa_sigaction = [](int signal, siginfo_t* sent, void*) {
+    const int cause = errno;
     internal::interrupt_seen = 1;
-    if (signal == SIGINT && sent->si_code == SI_KERNEL) internal::group_interrupted = 1;
+    const bool is_in_foreground =
+        tcgetpgrp(STDIN_FILENO) == getpgrp() || tcgetpgrp(STDERR_FILENO) == getpgrp();
+    if (signal == SIGINT && sent->si_code == SI_KERNEL && is_in_foreground)
+      internal::group_interrupted = 1;
+    errno = cause;
   };
   for (const int signal : {SIGINT, SIGTERM}) sigaction(signal, &action, nullptr);
   // Under nohup, a hang-up must stay ignored.
