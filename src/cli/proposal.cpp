@@ -144,6 +144,18 @@ Strings command_for_same_machine(const std::string& command, const Options& opti
   return words;
 }
 
+Strings words_for_extras(const Proposal& proposal, const Options& options) {
+  Strings words;
+  // A line that limits TensorFlow would rule the other plans out.
+  const auto limits = [](const Requirement& one) { return !one.versions.all.empty(); };
+  if (std::ranges::any_of(proposal.request.wishes.requirements, limits)) return words;
+  for (const std::string& file : options.words("--requirement")) append(words, {"-r", file});
+  if (options.has("--with")) words.emplace_back("--with");
+  append(words, options.words("--with"));
+  if (options.has("--jupyter")) words.emplace_back("--jupyter");
+  return words;
+}
+
 void show_proposal(const ui::Console& console, const Proposal& proposal, const Options& options) {
   ui::Placement placement;
   if (const auto& target = proposal.target) {
@@ -164,6 +176,7 @@ void show_proposal(const ui::Console& console, const Proposal& proposal, const O
   if (options["--prefix"])
     append(command,
            {"--prefix", place_is_free ? *options["--prefix"] : prefix_beside(placement.prefix)});
+  append(command, words_for_extras(proposal, options));
   ui::show_alternatives(console, say("Other plans:"), proposal.planning.alternatives, command);
 }
 

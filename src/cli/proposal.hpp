@@ -27,6 +27,9 @@ void show_proposal(const ui::Console& console, const Proposal& proposal, const O
 /// Where a second environment goes when `prefix` is taken.
 inline std::string prefix_beside(const std::string& prefix) { return prefix + "-2"; }
 
+/// The options by which another plan gets the same added packages.
+Strings words_for_extras(const Proposal& proposal, const Options& options);
+
 /// `command` with the described machine of `options`, for the user to add wishes to.
 Strings command_for_same_machine(const std::string& command, const Options& options);
 

@@ -65,6 +65,7 @@ Value environment_json(const install::Target& target, Shell shell) {
 Strings next_setup(const Proposal& proposal, const Options& options) {
   Strings command = command_for_same_machine("setup", options);
   if (options["--prefix"]) append(command, {"--prefix", prefix_beside(proposal.target->prefix)});
+  append(command, words_for_extras(proposal, options));
   return command;
 }
 

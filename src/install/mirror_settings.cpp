@@ -165,7 +165,8 @@ Result<std::string> edit_bytes(const TextEditor& editor, const std::string& byte
   std::u32string points;
   // Beyond the control characters, which a parser may refuse.
   constexpr char32_t shift = 0x100;
-  for (const char c : bytes) points += static_cast<unsigned char>(c) + (is_ascii(c) ? 0 : shift);
+  for (const char c : bytes)
+    points += static_cast<char32_t>(static_cast<unsigned char>(c) + (is_ascii(c) ? 0 : shift));
   TRY_SET(const std::string edited, editor(to_utf8(points), adds));
   std::string result;
   for (const char32_t c : code_points(edited)) result += static_cast<char>(c % shift);

@@ -41,6 +41,11 @@ std::optional<Obstacle> against_build(const Gpu& gpu, const Wheel& wheel,
     return Obstacle{Stage::gpu, say("The compute capability of the {} is not known.", gpu.name)};
   }
   const ComputeCapability& capability = *gpu.capability;
+  if (has(build.fails_on, capability)) {
+    return Obstacle{Stage::gpu,
+                    say("TensorFlow {} lists the {}, and then aborts when it trains there.",
+                        wheel.version, gpu.name)};
+  }
   if (build.fails_with(capability)) {
     return Obstacle{Stage::gpu,
                     say("TensorFlow {} is too old for the {}: it lists this GPU, and then fails "

@@ -66,10 +66,10 @@ def test_ctrl_c_ends_a_shells_loop(command):
 
 def test_a_signal_stops_the_read_of_a_pipe(tmp_path):
     os.mkfifo(tmp_path / "r.txt")
-    with subprocess.Popen([Linux.program, "plan", "-r", tmp_path / "r.txt"]) as run:
-        with open(tmp_path / "r.txt", "w"):
-            run.terminate()
-            assert run.wait(60) == 1
+    command = [Linux.program, "plan", "-r", tmp_path / "r.txt"]
+    with subprocess.Popen(command) as run, open(tmp_path / "r.txt", "w"):
+        run.terminate()
+        assert run.wait(60) == 1
 
 
 def test_piped_json_is_ascii_on_windows(tmp_path):
@@ -145,3 +145,8 @@ def test_of_stacked_environments_the_first_on_path_is_examined(stand_in):
     s.variables["GPUREADY_PREFIX"] = s.system.path(s.folder / "other")
     s.variables["VIRTUAL_ENV"] = s.system.path(s.prefix)
     assert s.run("doctor", "--json").json["python"] == s.system.path(s.python)
+
+
+def test_another_plans_command_keeps_the_added_packages(fresh):
+    run = fresh.run("plan", "--for", "H100", "--driver", "535", "--os", "linux", "--with", "six")
+    assert "--with six --tensorflow" in run.out
