@@ -73,7 +73,6 @@ def assert_sets_up(shared, program, tmp_path, bundled=None):
     if bundled and system.name == "windows":
         # setup fetches it from conda-forge, with Microsoft's runtime.
         carried.remove("micromamba")
-        variables["GPUREADY_GITHUB_URL"] = "http://127.0.0.1:9"
     words = ["released", "--yes", "--json", "--tensorflow", "2.10"]
     run = system.run("setup", *words, env=variables, cwd=tmp_path)
     assert_trained_on_cpu(run)
