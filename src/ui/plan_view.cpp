@@ -40,7 +40,9 @@ void show_plan(const Console& console, const Snapshot& machine, const Plan& plan
   Message size = say("about {} to download, {} on disk", format_bytes(plan.download_bytes),
                      format_bytes(plan.disk_bytes));
   if (plan.download_bytes == 0) size = say("about {} on disk", format_bytes(plan.disk_bytes));
-  if (placement.downloaded) size = say("little: the packages are in the cache, and are shared");
+  if (placement.downloaded)
+    size = say("about {} on disk; the large downloads are in the cache",
+               format_bytes(plan.disk_bytes - std::min(plan.disk_bytes, plan.download_bytes)));
   if (machine.system.free_disk)
     size = say("{} ({} free)", size, format_bytes(*machine.system.free_disk));
   console.row(Mark::none, say("Size"), size);
