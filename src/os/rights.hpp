@@ -22,7 +22,7 @@ class ReadableLike {
   explicit ReadableLike(const std::string& folder);
   ReadableLike(const ReadableLike&) = delete;
   ReadableLike& operator=(const ReadableLike&) = delete;
-  ~ReadableLike();
+  ~ReadableLike();  // NOLINT(performance-trivially-destructible): it is not so on Linux.
 
  private:
   unsigned before_ = 0;
