@@ -159,6 +159,10 @@ Result<Attached> run_attached(const Command& command, bool output_to_error) {
   if (signals.descriptor() < 0 || !error.open(STDERR_FILENO) ||
       (!is_direct && !shares && !output.open(output_goes_to)))
     return internal::cannot_start(command);
+  // It must be there before the child is. What has come by now, the child cannot have had.
+  const internal::SignalWitness witness;
+  sigset_t before_child;
+  sigpending(&before_child);
   TRY_SET(const pid_t child, internal::spawn(command, [&] {
             dup2(is_direct ? output_goes_to : relays.at(shares ? 1 : 0).pipe.write_end.get(),
                  STDOUT_FILENO);
@@ -167,7 +171,6 @@ Result<Attached> run_attached(const Command& command, bool output_to_error) {
           }));
   for (Relay& relay : relays) relay.pipe.write_end = Descriptor();
 
-  const internal::SignalWitness witness;
   Attached result;
   int status = 0;
   for (bool ended = false; !ended;) {
@@ -181,7 +184,10 @@ Result<Attached> run_attached(const Command& command, bool output_to_error) {
       const bool was_for_group = witness.has_had(number);
       if (was_for_group) HeldSignals::drop_pending(number);
       if (was_for_group && number == SIGINT) note_interrupt_of_group();
-      if (!ended && (!was_for_group || getpgid(child) != getpgrp())) kill(child, number);
+      const bool child_has_it =
+          was_for_group && sigismember(&before_child, number) == 0 && getpgid(child) == getpgrp();
+      sigdelset(&before_child, number);
+      if (!ended && !child_has_it) kill(child, number);
     }
   }
   finish_carrying(relays, result.transcript);
