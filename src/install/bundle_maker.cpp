@@ -50,7 +50,7 @@ class Gatherer {
     if (lines.empty()) {
       TRY_SET(lines, resolve(extras));
     }
-    TRY(os::write_file(os::join_path(workshop_.scratch(), "chosen.txt"), requirements_text(lines)));
+    TRY(write_requirements(workshop_.scratch(), "chosen.txt", lines));
     const std::string wheels = os::join_path(folder_, "wheels");
     TRY_SET(const Strings large, fetch_large_wheels(workshop_, compile_command(), lines));
     for (const std::string& file : large)
@@ -140,10 +140,8 @@ class Gatherer {
     append(wanted, lines_of(extras.packages));
     Strings limits = limits_of(plan_);
     append(limits, lines_of(extras.constraints));
-    TRY(os::write_file(os::join_path(workshop_.scratch(), "wanted.txt"),
-                       requirements_text(wanted)));
-    TRY(os::write_file(os::join_path(workshop_.scratch(), "limits.txt"),
-                       requirements_text(limits)));
+    TRY(write_requirements(workshop_.scratch(), "wanted.txt", wanted));
+    TRY(write_requirements(workshop_.scratch(), "limits.txt", limits));
     const auto compile = [&](const Strings& binary_only) {
       Strings arguments = compile_command();
       append(arguments, {"wanted.txt", "-c", "limits.txt", "--quiet", "--no-header",

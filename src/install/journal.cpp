@@ -125,9 +125,9 @@ Result<> overwrite_with(const std::string& from, const std::string& to) {
 Result<std::vector<os::FileLock>> lock_environments_of(const Home& home, const Journal& journal) {
   std::vector<os::FileLock> locks;
   for (const Installation& one : home.installations()) {
+    const std::string prefix = os::canonical_path(one.prefix);
     const auto is_inside = [&](const JournalStep& step) {
-      return !step.to.empty() &&
-             os::is_within(os::canonical_path(step.to), os::canonical_path(one.prefix));
+      return !step.to.empty() && os::is_within(os::canonical_path(step.to), prefix);
     };
     if (std::ranges::none_of(journal.steps, is_inside)) continue;
     TRY_SET(locks.emplace_back(), home.lock(one.prefix));

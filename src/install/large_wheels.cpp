@@ -51,7 +51,7 @@ Result<Strings> fetch_large_wheels(Workshop& workshop, Strings compile, const St
   });
   const std::string listing = os::join_path(workshop.scratch(), "pylock.toml");
   TRY(os::remove_tree(listing));
-  TRY(os::write_file(os::join_path(workshop.scratch(), "large.txt"), requirements_text(lines)));
+  TRY(write_requirements(workshop.scratch(), "large.txt", lines));
   append(compile,
          {"large.txt", "--no-deps", "--no-header", "--quiet", "--output-file", "pylock.toml"});
   // If uv cannot say where they are, it is left to download them.

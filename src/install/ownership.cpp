@@ -82,9 +82,9 @@ void add_own_files(OwnedFiles& owned, const Home& home, const std::string& prefi
   const std::string real_prefix = os::canonical_path(prefix);
   for (const Journal& journal : read_journals(home).value_or(std::vector<Journal>())) {
     for (const JournalStep& step : journal.steps) {
+      if (step.kind != JournalStep::Kind::owned) continue;
       const std::string path = os::canonical_path(step.to);
-      if (step.kind == JournalStep::Kind::owned && os::is_within(path, real_prefix))
-        owned.add(prefix + path.substr(real_prefix.size()));
+      if (os::is_within(path, real_prefix)) owned.add(prefix + path.substr(real_prefix.size()));
     }
   }
 }

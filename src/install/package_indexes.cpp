@@ -131,11 +131,9 @@ void force_index(const std::string& mirror, bool adds_packages, const os::Enviro
   const Strings kept = private_indexes(mirror, adds_packages, user);
   Strings addresses;
   for (const std::string& entry : kept) addresses.push_back(address_of_index(entry));
-  const auto is_main = [&](const std::string& address) {
-    return address == address_of_index(indexes_of_pip(user).main) ||
-           address == address_of_index(indexes_of_uv(user).main);
-  };
-  const bool keeps_main = std::ranges::any_of(addresses, is_main);
+  const auto of_uv = indexes_of_uv(user);
+  const bool keeps_main = has(addresses, address_of_index(indexes_of_pip(user).main)) ||
+                          has(addresses, address_of_index(of_uv.main));
 
   const std::string trusted = pip_settings(environment).text("pip_trusted_host");
   if (const auto url = Url::parse(mirror); url && !url->is_secure())
@@ -157,7 +155,7 @@ void force_index(const std::string& mirror, bool adds_packages, const os::Enviro
   set_unless_empty(environment, "UV_KEYRING_PROVIDER",
                    uv_option(user, "UV_KEYRING_PROVIDER", "keyring-provider"));
   if (!environment.get("UV_FIND_LINKS"))
-    set_unless_empty(environment, "UV_FIND_LINKS", join(indexes_of_uv(user).find_links, ","));
+    set_unless_empty(environment, "UV_FIND_LINKS", join(of_uv.find_links, ","));
   set_priority(user, keeps_main, environment);
 }
 

@@ -9,10 +9,6 @@
 namespace gpuready::install {
 namespace {
 
-Result<> write_list(const Workshop& workshop, const char* name, const Strings& lines) {
-  return os::write_file(os::join_path(workshop.scratch(), name), requirements_text(lines));
-}
-
 /// The options that only say where packages come from.
 Strings sources_in(const Requirements& extras) {
   Strings sources = extras.options;
@@ -77,7 +73,7 @@ struct Pip {
       large.push_back(line_for(wheel.name + wheel.versions.str(), extras));
     }
     if (is_fresh && !large.empty()) {
-      TRY(write_list(workshop, "large.txt", large));
+      TRY(write_requirements(workshop.scratch(), "large.txt", large));
       Strings alone = {"-r", "large.txt", "--no-deps", "--no-index"};
       append(alone, places);
       TRY(run_unshared(workshop, alone));
@@ -123,14 +119,14 @@ Result<> install_with_extras(Workshop& workshop, const Pip& pip, const Target& t
   const Requirements& extras = target.extras;
   Strings lines = extras.options;
   append(lines, lines_of(extras.packages));
-  TRY(write_list(workshop, "extras.txt", lines));
+  TRY(write_requirements(workshop.scratch(), "extras.txt", lines));
   Strings limits = limits_of(plan);
   append(limits, lines_of(extras.constraints));
   // pip cannot be asked beforehand what it would choose, so it is told that there is no such
   // release.
   for (const std::string& twin : pip.is_uv ? Strings() : nvidia_twins(plan))
     limits.push_back(twin + "<0");
-  TRY(write_list(workshop, "limits.txt", limits));
+  TRY(write_requirements(workshop.scratch(), "limits.txt", limits));
   Strings arguments = with_own_wheel(plan.pins, plan);
   append(arguments, {"-r", "extras.txt", "-c", "limits.txt"});
   const auto explained = [&](const Error& error) {
@@ -149,7 +145,7 @@ Result<> install_with_extras(Workshop& workshop, const Pip& pip, const Target& t
           chosen, [&](const std::string& line) { return is_twin(package_name(line), plan); }) > 0) {
     for (std::string& line : chosen) line = line_for(line, extras);
     append(chosen, extras.options);
-    TRY(write_list(workshop, "extras.txt", chosen));
+    TRY(write_requirements(workshop.scratch(), "extras.txt", chosen));
     arguments = {"-r", "extras.txt", "--no-deps"};
   }
   return pip.install(workshop, arguments, extras).map_error(explained);
@@ -166,7 +162,7 @@ Result<> install_locked(Workshop& workshop, const Pip& pip, const Target& target
   Strings lines = with_own_wheel(locked_lines(lock, extras), plan);
   std::ranges::replace(lines, plan.wheel_file, file_url(plan.wheel_file));
   append(lines, sources_in(extras));
-  TRY(write_list(workshop, "locked.txt", lines));
+  TRY(write_requirements(workshop.scratch(), "locked.txt", lines));
   TRY(pip.install(workshop, {"-r", "locked.txt", "--no-deps"}, extras));
 
   std::vector<PackageBuild> from_index = lock.builds;

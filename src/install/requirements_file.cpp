@@ -293,8 +293,8 @@ Result<Requirements> read_requirements(const std::string& file,
   return reader.read;
 }
 
-std::string requirements_text(const Strings& lines) {
-  return "\xEF\xBB\xBF" + join(lines, "\n") + '\n';
+Result<> write_requirements(const std::string& folder, const char* name, const Strings& lines) {
+  return os::write_file(os::join_path(folder, name), "\xEF\xBB\xBF" + join(lines, "\n") + '\n');
 }
 
 std::string file_url(const std::string& absolute_path) {

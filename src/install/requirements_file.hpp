@@ -15,8 +15,8 @@ Result<Requirements> read_extra(const std::string& typed);
 /// Follows -r and -c. `environment` has the values for ${NAME}.
 Result<Requirements> read_requirements(const std::string& file, const os::Environment& environment);
 
-/// The lines as a file that pip and uv read the same in every locale.
-std::string requirements_text(const Strings& lines);
+/// Writes the lines as a file that pip and uv read the same in every locale.
+Result<> write_requirements(const std::string& folder, const char* name, const Strings& lines);
 
 std::string file_url(const std::string& absolute_path);
 /// The reverse. Empty for any other kind of address.
