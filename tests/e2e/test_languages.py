@@ -175,13 +175,13 @@ def test_only_the_sentences_of_json_change(linux):
     assert chinese["gpus"][0]["throttling"] == ["power-cap"]
 
 
-def test_a_report_is_read_in_the_readers_language(system, tmp_path):
+def test_a_report_is_read_in_the_readers_language(fresh, tmp_path):
     file = tmp_path / "report.json"
-    system.run("report", "-o", file, "--lang", "zh-Hant", env=with_gpu(system, MOCK_INIT="crash"))
+    fresh.run("report", "-o", file, "--lang", "zh-Hant", env=with_gpu(fresh, MOCK_INIT="crash"))
     stored = json.loads(file.read_text(encoding="utf-8"))["machine"]["driver"]["error"]
     assert stored.startswith("the process that loaded it")
-    assert stored in system.run("doctor", "--from", file).out
-    assert english_in(system.run("doctor", "--from", file, "--lang", "zh-Hans").out) == []
+    assert stored in fresh.run("doctor", "--from", file).out
+    assert english_in(fresh.run("doctor", "--from", file, "--lang", "zh-Hans").out) == []
 
 
 @pytest.fixture
