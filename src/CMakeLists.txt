@@ -27,18 +27,19 @@ add_module(repair base model os binary inspect store installers mirrors)
 add_module(wsl base model os catalog store)
 add_module(prove base model os cuda)
 add_module(monitor base model os cuda)
+add_module(fleet base model os catalog diagnose)
 add_module(ui base model os)
-add_module(jobs diagnose explain install plan project prove repair wsl)
+add_module(jobs diagnose explain fleet install plan project prove repair wsl)
 add_module(cli jobs monitor ui)
 # These spend their time waiting for the system, so more optimisation would only slow the build.
-foreach(name cli diagnose inspect install installers jobs mirrors model plan project prove repair
+foreach(name cli diagnose fleet inspect install installers jobs mirrors model plan project prove repair
         store ui wsl)
   target_compile_options(gpuready_${name} PRIVATE $<$<AND:$<CONFIG:Release>,$<NOT:$<BOOL:${MSVC}>>>:-Os>)
 endforeach()
 target_link_libraries(gpuready_base PRIVATE lib::mbedcrypto lib::uchardet lib::utf8proc lib::yaml-cpp)
 target_link_libraries(gpuready_binary PRIVATE lib::archive)
 find_package(Threads REQUIRED)
-target_link_libraries(gpuready_monitor PUBLIC Threads::Threads)
+target_link_libraries(gpuready_os PUBLIC Threads::Threads)
 # Each holds a large library, which its folder's other files should not have to wait for.
 set_source_files_properties(base/json.cpp base/toml.cpp base/yaml.cpp
   PROPERTIES SKIP_UNITY_BUILD_INCLUSION ON)
@@ -65,7 +66,8 @@ set_source_files_properties(base/windows/convert.cpp PROPERTIES SKIP_UNITY_BUILD
 
 file(GLOB_RECURSE resources CONFIGURE_DEPENDS
   ${PROJECT_SOURCE_DIR}/data/*.toml ${PROJECT_SOURCE_DIR}/data/*.txt
-  bridge/bridge_*.py cli/shells/*.* install/files/*.* jobs/scripts/*.* prove/*.py cuda/*.ptx)
+  bridge/bridge_*.py cli/shells/*.* fleet/role/*.yml ui/page/*.*
+  install/files/*.* jobs/scripts/*.* prove/*.py cuda/*.ptx)
 add_custom_command(OUTPUT resources.cpp
   COMMAND ${CMAKE_COMMAND} -DOUTPUT=resources.cpp "-DFILES=${resources}"
           -P ${PROJECT_SOURCE_DIR}/cmake/Embed.cmake

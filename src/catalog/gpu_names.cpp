@@ -135,6 +135,26 @@ std::optional<ComputeCapability> typed_capability(std::string_view typed, const 
 
 }  // namespace
 
+Strings gpus_named(std::string_view typed) {
+  std::string text = fold_width(typed);
+  for (const char* separator : {"、", ";", "+", " and "}) text = replace_all(text, separator, ",");
+  Strings pieces(1);
+  int depth = 0;
+  for (const char c : text) {
+    depth += c == '(' ? 1 : c == ')' ? -1 : 0;
+    c == ',' && depth <= 0 ? void(pieces.emplace_back()) : pieces.back().push_back(c);
+  }
+  const auto is_remark = [](const std::string& piece) {
+    const std::string key = join(words_in(piece), "");
+    const std::string rest = key.substr(std::min(key.size(), key.find_first_not_of("0123456789")));
+    return key.empty() ||
+           has(words("g", "gb", "gib", "mb", "mib", "laptop", "laptopgpu", "mobile", "maxq"), rest);
+  };
+  std::erase_if(pieces, is_remark);
+  for (std::string& piece : pieces) piece = std::string(trim(piece));
+  return pieces.size() > 1 ? pieces : Strings{std::string(typed)};
+}
+
 Result<std::optional<Gpu>> find_gpu(const Catalog& catalog, std::string_view typed) {
   if (typed.size() > longest_name) return bad_input(say("That is too long for a GPU's name."));
   const Strings typed_words = words_in(typed);

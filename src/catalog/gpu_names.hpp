@@ -16,4 +16,7 @@ Result<std::optional<Gpu>> find_gpu(const Catalog& catalog, std::string_view typ
 /// No value for a vendor that makes no GPU of interest, such as a server's console adapter.
 std::optional<Gpu> gpu_of_pci_id(std::uint16_t vendor, std::uint16_t device);
 
+/// Each name in a list such as "Tesla M40,A100"; never none. In "T4, 16 GB" there is only one.
+Strings gpus_named(std::string_view typed);
+
 }  // namespace gpuready::catalog

@@ -1,5 +1,6 @@
 #include "cli/packages_view.hpp"
 #include "cli/parameters.hpp"
+#include "cli/plan_parameters.hpp"
 
 namespace gpuready::cli {
 namespace {
@@ -9,7 +10,7 @@ Result<ExitCode> run_add(Context& context, const Options& options) {
                                       options.words("packages"),
                                       options.words("--requirement"),
                                       options["--mirror"],
-                                      {options["--for"], options["--driver"], {}}};
+                                      {read_gpus(options), options["--driver"], {}}};
   if (request.packages.empty() && request.requirement_files.empty())
     return bad_input(say("Say which packages to add."), say("For example: gpuready add pandas"));
   TRY_SET(const jobs::PackagesOutcome outcome, jobs::add_packages(request, *context.job));
@@ -25,7 +26,11 @@ Command add_command() {
            {{"packages", "PACKAGE...", say("Such as pandas or \"pillow<10\"")},
             environment_parameter(),
             {"-r,--requirement", "FILE", say("Add the packages of a requirements.txt"), {}, true},
-            {"--for", "GPU", say("Choose the build of PyTorch, JAX or TensorFlow for this GPU")},
+            {"--for",
+             "GPU",
+             say("Choose the build of PyTorch, JAX or TensorFlow for this GPU"),
+             {},
+             true},
             {"--driver", "VERSION", say("Choose it for this NVIDIA driver")},
             mirror_parameter(),
             yes_parameter()}},

@@ -62,6 +62,7 @@ Command add_command();
 Command upgrade_command();
 Command shell_command();
 Command notebook_command();
+Command fleet_command();
 
 /// The first is the one that is meant when none is named.
 inline std::vector<Command> all_commands() {
@@ -70,7 +71,7 @@ inline std::vector<Command> all_commands() {
           list_command(),        remove_command(), undo_command(),    env_command(),
           cudnn_command(),       mirror_command(), report_command(),  bundle_command(),
           completions_command(), add_command(),    upgrade_command(), shell_command(),
-          notebook_command()};
+          notebook_command(),    fleet_command()};
 }
 
 }  // namespace gpuready::cli

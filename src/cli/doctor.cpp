@@ -1,6 +1,8 @@
 #include "cli/commands.hpp"
 #include "cli/parameters.hpp"
+#include "cli/summary_output.hpp"
 #include "jobs/fix.hpp"
+#include "jobs/fleet.hpp"
 #include "store/journal.hpp"
 #include "ui/diagnosis_view.hpp"
 
@@ -63,6 +65,14 @@ Result<jobs::FixOutcome> examine_or_fix(const Context& context, const Options& o
 Result<ExitCode> run_doctor(Context& context, const Options& options) {
   TRY_SET(const jobs::PythonRequest python, read_python_request(options));
   const jobs::ExamineRequest request{python, options.has("--require-gpu")};
+  if (const Strings places = options.words("--from");
+      places.size() > 1 ||
+      (!places.empty() && (os::is_folder(places.front()) || options.has("--output")))) {
+    TRY(check_summary_files(options));
+    TRY_SET(const FleetSummary summary, jobs::sum_up_saved(places, request.requires_gpu));
+    return finish_with_summary(context, options, summary);
+  }
+  if (options.has("--output")) return bad_input(say("{} goes with {}.", "-o", "--from"));
   if (options.has("--all")) return diagnose_all(context, request);
   TRY_SET(const jobs::FixOutcome outcome, examine_or_fix(context, options, request));
 
@@ -111,8 +121,11 @@ Command doctor_command() {
            {"name", "--python", "--project"}},
           {"--from",
            "FILE",
-           say("Diagnose the machine in a saved report"),
-           {"name", "--python", "--framework", "--all", "--project"}},
+           say("Diagnose the machine in a saved report; to sum up several, repeat it or give a "
+               "folder"),
+           {"name", "--python", "--framework", "--all", "--project"},
+           true},
+          summary_file_parameter(),
           {"--fix", "", say("Mend what can be mended inside the environment"), {"--all", "--from"}},
           mirror_parameter(),
           {"--require-gpu", "", say("Count a machine without a GPU as a fault")},

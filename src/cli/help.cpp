@@ -72,6 +72,7 @@ std::string program_help(const std::vector<Usage>& usages, std::size_t width) {
       {say("Every day:"), {"run", "add", "shell", "notebook", "watch", "undo"}},
       {say("When something is wrong:"), {"doctor", "explain", "verify", "bench", "report"}},
       {say("For a slow network, or none:"), {"mirror", "bundle"}},
+      {say("For many machines:"), {"fleet"}},
       {say("Other commands:"), {"cudnn", "env", "completions"}}};
   std::string commands;
   for (const auto& [title, names] : groups) {

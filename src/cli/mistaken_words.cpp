@@ -125,8 +125,10 @@ Result<> refuse_mistaken_words(const Options& options, const store::Home& home, 
 Result<> recognise_project(const Usage& usage, const os::Environment& environment,
                            Options& options) {
   const Text word = options["name"];
-  if (!word || find_first(usage.parameters,
-                          [](const Parameter& one) { return one.name == "--project"; }) == nullptr)
+  if (!word || options["action"] == "role" ||
+      find_first(usage.parameters, [](const Parameter& one) {
+        return one.name == "--project" && !one.help.empty();
+      }) == nullptr)
     return {};
   const auto home = store::Home::find(environment);
   const bool is_path = word->starts_with('.') || word->find_first_of("/\\:") != std::string::npos;

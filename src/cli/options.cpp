@@ -31,6 +31,8 @@ CLI::Option* add_option(CLI::App& app, const Parameter& parameter, Options& opti
         ->take_all();
   }
   const auto store = [&options, key](const std::string& given) { options.set(key, {given}); };
+  if (parameter.kind.starts_with('['))
+    return app.add_option_function<std::string>(parameter.name, store)->expected(0, 1);
   const auto not_empty = [](const std::string& given) { return given.empty() ? "empty" : ""; };
   return app.add_option_function<std::string>(parameter.name, store)
       ->type_name(parameter.kind)

@@ -15,7 +15,7 @@ struct Parameter {
   /// "--prefix", "-y,--yes", or a word without dashes for what is given by position.
   std::string name;
   /// What stands for the value in the help: "DIR". Empty for a flag. One that ends in "..." takes
-  /// all the words that are left.
+  /// all the words that are left, and one in [brackets] may be left out.
   std::string kind;
   /// Empty to leave it out of the help.
   Message help;

@@ -69,14 +69,10 @@ std::vector<Parameter> proof_parameters() {
 }
 
 Result<jobs::ProofRequest> read_proof_request(const Options& options) {
-  constexpr std::uint64_t a_day = 86400;
   jobs::ProofRequest request;
   request.requires_gpu = options.has("--require-gpu");
   TRY_SET(request.python, read_python_request(options));
-  if (const Text limit = options["--time-limit"]) {
-    TRY_SET(const std::uint64_t seconds, positive_number("--time-limit", *limit, a_day));
-    request.time_limit = std::chrono::seconds(seconds);
-  }
+  TRY_SET(request.time_limit, read_seconds(options, "--time-limit"));
   if (const Text device = options["--device"]) {
     TRY_SET(const std::vector<int> gpus, gpu_numbers(*device));
     if (gpus.size() > 1) return bad_input(say("{} takes one GPU at a time.", options.command));
@@ -106,6 +102,15 @@ Result<std::uint64_t> positive_number(std::string_view option, std::string_view 
   const auto number = parse_number(trim(fold_width(given)));
   if (number && *number >= 1 && *number <= most) return *number;
   return bad_input(say("{} takes a whole number from 1 to {}, not \"{}\".", option, most, given));
+}
+
+Result<std::optional<std::chrono::seconds>> read_seconds(const Options& options,
+                                                         const char* option) {
+  constexpr std::uint64_t a_day = 86400;
+  const Text given = options[option];
+  if (!given) return std::nullopt;
+  TRY_SET(const std::uint64_t seconds, positive_number(option, *given, a_day));
+  return std::chrono::seconds(seconds);
 }
 
 Result<> write_output(const std::string& file, std::string_view text,

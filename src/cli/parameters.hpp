@@ -34,6 +34,10 @@ Result<std::vector<int>> gpu_numbers(const std::string& given);
 Result<std::uint64_t> positive_number(std::string_view option, std::string_view given,
                                       std::uint64_t most);
 
+/// Up to a day. No value if the option is not given.
+Result<std::optional<std::chrono::seconds>> read_seconds(const Options& options,
+                                                         const char* option);
+
 /// Writes the result of `-o FILE`. A link, a pipe or a device stays what it is. A file with
 /// anything in it is replaced only if `is_ours` takes its text for an earlier result.
 Result<> write_output(const std::string& file, std::string_view text,

@@ -1,6 +1,7 @@
 #include "cli/parameters.hpp"
 #include "cli/plan_parameters.hpp"
 #include "cli/preview_view.hpp"
+#include "cli/slurm_parameters.hpp"
 #include "mirrors/choice.hpp"
 
 namespace gpuready::cli {
@@ -8,7 +9,7 @@ namespace {
 
 Result<std::optional<plan::Format>> export_format(const Options& options) {
   const Text typed = options["--export"];
-  if (!typed && options["--output"]) return bad_input(say("-o goes with --export."));
+  if (!typed && options["--output"]) return bad_input(say("{} goes with {}.", "-o", "--export"));
   if (!typed) return std::nullopt;
   if (const auto format = named<plan::Format>(lower(*typed))) return format;
   return bad_input(say("There is no format \"{}\".", *typed),
@@ -36,7 +37,13 @@ Result<> write_export(Context& context, const Options& options, const jobs::Prev
 Result<ExitCode> run_plan(Context& context, const Options& options) {
   TRY_SET(const std::optional<plan::Format> format, export_format(options));
   TRY(mirrors::mirrors_named(options.words("--mirror"), context.environment));
-  TRY_SET(const jobs::PlanRequest request, read_plan_request(context, options));
+  TRY_SET(jobs::PlanRequest request, read_plan_request(context, options));
+  TRY_SET(const auto cluster, read_cluster_request(options));
+  if (cluster) {
+    TRY_SET(const jobs::Survey survey,
+            jobs::survey_nodes(*cluster, request.wishes.route != Route::cpu, *context.job));
+    request.nodes = survey.kinds;
+  }
   TRY_SET(const jobs::Preview preview, jobs::preview_setup(request, context.environment));
   add_to_json(preview, context.json);
   const std::optional<Plan>& plan = preview.recommendation.plan;
@@ -53,12 +60,16 @@ Result<ExitCode> run_plan(Context& context, const Options& options) {
 Command plan_command() {
   auto parameters = plan_parameters();
   parameters.push_back(saved_machine_parameter());
+  append(parameters,
+         slurm_parameters(say("Plan for the nodes of a Slurm cluster, which short jobs look at"),
+                          {"--for", "--driver", "--os", "--from"}));
   parameters.push_back({"--export", "FORMAT",
                         say("Write the plan for another tool: requirements, conda or dockerfile")});
   parameters.push_back({"-o,--output", "FILE", say("Write the export here, in UTF-8")});
   // So that "plan" can stand in for "setup" in any command line.
   parameters.push_back({"-y,--yes", "", {}});
   parameters.push_back({"--mirror", "MIRROR", {}});
+  append(parameters, {{"--no-proof", "", {}}, {"--group", "GROUP", {}}, {"--module", "DIR", {}}});
   return {{"plan", say("Show what setup would do; change nothing"), parameters}, run_plan};
 }
 

@@ -119,7 +119,12 @@ std::vector<Parameter> plan_parameters() {
       {"-r,--requirement", "FILE", say("Add the packages of a requirements.txt"), {}, true},
       {"--tensorrt", "", say("Add the matching TensorRT, if this TensorFlow uses it")},
       {"--jupyter", "", say("Register it as a Jupyter kernel")},
-      {"--for", "GPU", say("Plan for this GPU, such as \"GTX 1050\", or none")},
+      {"--for",
+       "GPU",
+       say("Plan for this GPU, such as \"GTX 1050\", or none; for several, repeat it or use "
+           "commas"),
+       {},
+       true},
       {"--driver", "VERSION", say("Plan for this NVIDIA driver, such as 456.71, or none")},
       {"--os", "SYSTEM", say("Plan for windows, linux or wsl")}};
 }
@@ -127,8 +132,14 @@ std::vector<Parameter> plan_parameters() {
 Parameter saved_machine_parameter() {
   return {"--from",
           "FILE",
-          say("Plan for the machine in a saved report or plan --json"),
-          {"--for", "--driver", "--os"}};
+          say("Plan for the machine in a saved report or plan --json; for several, repeat it or "
+              "give a folder"),
+          {"--for", "--driver", "--os"},
+          true};
+}
+
+Text read_gpus(const Options& options) {
+  return options.has("--for") ? Text(join(options.words("--for"), ",")) : Text();
 }
 
 Result<jobs::PlanRequest> read_plan_request(const Context& context, const Options& options) {
@@ -165,8 +176,8 @@ Result<jobs::PlanRequest> read_plan_request(const Context& context, const Option
                            .packages = options.words("--with"),
                            .wants_kernel = options.has("--jupyter"),
                            .wants_tensorrt = options.has("--tensorrt"),
-                           .machine = {options["--for"], options["--driver"], os},
-                           .machine_file = options["--from"],
+                           .machine = {read_gpus(options), options["--driver"], os},
+                           .machine_files = options.words("--from"),
                            .project = options["--project"],
                            .framework_choice = framework_choice};
 }

@@ -8,6 +8,8 @@ namespace gpuready::cli {
 
 std::vector<Parameter> plan_parameters();
 Parameter saved_machine_parameter();
+/// Every --for, with commas between.
+Text read_gpus(const Options& options);
 
 Result<jobs::PlanRequest> read_plan_request(const Context& context, const Options& options);
 

@@ -1,5 +1,6 @@
 #include "cli/preview_view.hpp"
 
+#include "cli/slurm_parameters.hpp"
 #include "ui/plan_view.hpp"
 #include "ui/project_view.hpp"
 
@@ -23,14 +24,21 @@ void add_to_json(const jobs::Preview& preview, Value& json) {
   json.add("extras", preview.extras.lines());
   if (preview.project) json.add("project", to_json(*preview.request.project, *preview.project));
   json.add("machine", to_json(preview.machine));
+  if (!preview.kinds.empty()) {
+    json.add("kinds", to_json(preview.kinds));
+    json.add("held_back_by", to_json(preview.holding_back));
+  }
   json.add("actions", to_json(preview.actions, preview.recommendation.plan.value_or(Plan())));
 }
 
 Strings command_for_same_machine(const std::string& command, const Options& options) {
   Strings words = {"gpuready", command};
-  for (const char* option : {"--project", "--for", "--os"}) {
-    if (const Text value = options[option]) append(words, {option, *value});
+  if (command == "fleet") words.emplace_back("setup");
+  for (const char* option : {"--project", "--for", "--os", "--from", "--group", "--module"}) {
+    for (const std::string& value : options.words(option)) append(words, {option, value});
   }
+  if (options.has("--slurm")) words.push_back(slurm_word(options));
+  if (options.has("--no-proof")) words.emplace_back("--no-proof");
   return words;
 }
 
@@ -71,7 +79,8 @@ void show_preview(const ui::Console& console, const jobs::Preview& preview,
   if (options["--export"]) append(command, {"--export", *options["--export"]});
   if (options["--output"]) append(command, {"-o", *options["--output"]});
   const bool place_is_free = !preview.target || !preview.target->exists;
-  if (options["name"] && place_is_free) command.insert(command.begin() + 2, *options["name"]);
+  if (options["name"] && place_is_free)
+    command.insert(command.begin() + (options.command == "fleet" ? 3 : 2), *options["name"]);
   if (options["--prefix"])
     append(command,
            {"--prefix", place_is_free ? *options["--prefix"] : prefix_beside(placement.prefix)});

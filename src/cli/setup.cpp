@@ -1,11 +1,14 @@
 #include "cli/parameters.hpp"
 #include "cli/plan_parameters.hpp"
 #include "cli/preview_view.hpp"
+#include "cli/slurm_parameters.hpp"
+#include "cli/summary_output.hpp"
 #include "cli/wsl_view.hpp"
 #include "install/activation.hpp"
 #include "install/kernel.hpp"
 #include "model/jupyter.hpp"
 #include "store/layout.hpp"
+#include "ui/fleet_view.hpp"
 #include "ui/plan_view.hpp"
 #include "ui/proof_view.hpp"
 
@@ -43,8 +46,16 @@ void show_what_next(const ui::Console& console, const jobs::Preview& preview,
                         next_setup(preview, options));
 }
 
-void show_how_to_use(const ui::Console& console, const install::Target& target,
-                     const jobs::OtherTools& tools) {
+void show_module(const ui::Console& console, const jobs::SetupOutcome& outcome) {
+  if (outcome.module_file.empty()) return;
+  console.paragraph(say("To load it with Lmod:"));
+  console.command({"module", "use", os::parent_path(outcome.module_file)});
+  console.command({"module", "load", outcome.preview.target->manifest.name});
+}
+
+void show_how_to_use(const ui::Console& console, const jobs::SetupOutcome& outcome) {
+  const install::Target& target = *outcome.preview.target;
+  const jobs::OtherTools& tools = *outcome.tools;
   console.blank();
   console.paragraph(say("To run a script, and to add a package:"));
   for (const Strings& rest : {Strings{"run", "train.py"}, Strings{"add", "pandas"}}) {
@@ -76,6 +87,7 @@ void show_how_to_use(const ui::Console& console, const install::Target& target,
   if (!tools.activations.empty()) console.paragraph(say("Or, as a conda environment:"));
   for (const Strings& command : tools.activations) console.command(command);
   for (const Message& note : tools.conda_notes) console.item(ui::Mark::bullet, note);
+  show_module(console, outcome);
   console.paragraph(say("To make the same environment elsewhere, give setup --lock this file:"));
   console.verbatim(os::join_path(target.prefix, layout::lock));
 }
@@ -91,6 +103,69 @@ void add_tools_to_json(const jobs::OtherTools& tools, const install::Target& tar
   json.add("conda", tools.activations.empty() ? Value() : conda);
 }
 
+void show_without_proof(const ui::Console& console, const Options& options,
+                        const jobs::SetupOutcome& outcome) {
+  const store::Manifest& manifest = outcome.preview.target->manifest;
+  console.blank();
+  console.headline(say("{} is installed. The proof was left out.", manifest.name));
+  console.paragraph(say("To prove it, where it will run:"));
+  console.command(options.has("--slurm")
+                      ? Strings{"gpuready", "fleet", "verify", manifest.name, slurm_word(options)}
+                      : Strings{"gpuready", "verify", manifest.name});
+  show_how_to_use(console, outcome);
+}
+
+void show_cluster_proof(const ui::Console& console, const Options& options,
+                        const jobs::SetupOutcome& outcome) {
+  const install::Target& target = *outcome.preview.target;
+  const auto& [summary, passed] = *outcome.cluster_proof;
+  const Plan& plan = target.manifest.plan;
+  console.blank();
+  console.headline(
+      passed ? say("{} trains on each kind of node.", summary_of(plan))
+             : say("{} is installed, but not proved on each kind of node.", plan.release.title()));
+  ui::show_machines(console, summary, options.has("--verbose"));
+  console.blank();
+  if (!passed) {
+    console.paragraph(
+        say("The environment {} is kept, marked as unproven. To check it again, or to remove it:",
+            target.manifest.name));
+    console.command({"gpuready", "setup", target.manifest.name, slurm_word(options)});
+    console.command({"gpuready", "remove", target.manifest.name});
+    return;
+  }
+  console.paragraph(say("Its Python needs no activation and no CUDA module. To run a script:"));
+  Strings job = {"srun"};
+  if (!options["--slurm"]->empty()) job.push_back("--partition=" + *options["--slurm"]);
+  if (plan.uses_cuda()) job.emplace_back("--gres=gpu:1");
+  append(job, {target.python(), "train.py"});
+  console.command(job);
+  show_module(console, outcome);
+}
+
+/// For an environment that was proved on other machines, or not at all.
+Result<ExitCode> show_setup_for_elsewhere(Context& context, const Options& options,
+                                          const jobs::SetupOutcome& outcome) {
+  context.json.add("environment", environment_json(*outcome.preview.target, context.out.shell()));
+  if (!outcome.cluster_proof) {
+    add_to_json(Proof(), context.json);
+    if (!context.as_json) show_without_proof(context.out, options, outcome);
+    return ExitCode::done;
+  }
+  const auto& [summary, passed] = *outcome.cluster_proof;
+  const Verdict planned =
+      outcome.preview.target->manifest.plan.uses_cuda() ? Verdict::gpu : Verdict::cpu_only;
+  const Verdict failed =
+      summary.hosts_with(Verdict::broken).empty() ? Verdict::unknown : Verdict::broken;
+  context.json.add("verdict", name_of(passed ? planned : failed));
+  add_to_json(summary, context.json);
+  if (!context.as_json) show_cluster_proof(context.out, options, outcome);
+  TRY(write_summary_files(context, options, summary));
+  // A researcher needs the environment; an administrator, every node.
+  return passed && (options.command == "setup" || summary.passed()) ? ExitCode::done
+                                                                    : ExitCode::problem;
+}
+
 Result<ExitCode> show_setup(Context& context, const Options& options,
                             const jobs::SetupOutcome& outcome) {
   const jobs::Preview& preview = outcome.preview;
@@ -99,7 +174,9 @@ Result<ExitCode> show_setup(Context& context, const Options& options,
   if (outcome.tools) add_tools_to_json(*outcome.tools, *preview.target, context.json);
   add_to_json(preview, context.json);
   TRY(outcome.ending);
-  if (!outcome.proof) return ExitCode::problem;
+  if (!outcome.is_installed) return ExitCode::problem;
+  if (!outcome.module_file.empty()) context.json.add("module", outcome.module_file);
+  if (!outcome.proof) return show_setup_for_elsewhere(context, options, outcome);
 
   Proof proof = *outcome.proof;
   if (!proof.passed() && !only_imports_failed(proof)) {
@@ -115,7 +192,7 @@ Result<ExitCode> show_setup(Context& context, const Options& options,
     ui::show_proof(context.out, proof);
     if (proof.passed() || only_imports_failed(proof)) {
       ui::show_proof_fixes(context.out, proof);
-      show_how_to_use(context.out, *preview.target, *outcome.tools);
+      show_how_to_use(context.out, outcome);
     } else {
       for (const Message& note : outcome.tools->conda_notes)
         context.out.item(ui::Mark::bullet, note);
@@ -126,13 +203,21 @@ Result<ExitCode> show_setup(Context& context, const Options& options,
 }
 
 Result<ExitCode> run_setup(Context& context, const Options& options) {
+  if (options["--module"] && os::platform().is_windows)
+    return bad_input(say("{} is for Linux.", "--module"));
+  TRY_SET(auto cluster, read_cluster_request(options));
+  if (cluster) cluster->proves_on_every_node = options.command == "fleet";
   TRY_SET(const jobs::PlanRequest plan, read_plan_request(context, options));
   const jobs::SetupRequest request{
       .plan = plan,
       .mirror = options["--mirror"],
       .is_agreed = options.has("--yes"),
       .wsl = {options["--distribution"],
-              arguments_for_wsl(setup_command().usage.parameters, options)}};
+              arguments_for_wsl(setup_command().usage.parameters, options)},
+      .wants_proof = !options.has("--no-proof"),
+      .cluster = cluster,
+      .group = options["--group"],
+      .module_folder = options["--module"]};
   const auto show = [&](const jobs::Preview& preview) {
     if (context.as_json && request.is_agreed) return;
     show_preview(context.screen(), preview, options);
@@ -146,6 +231,16 @@ Result<ExitCode> run_setup(Context& context, const Options& options) {
 
 Command setup_command() {
   auto parameters = plan_parameters();
+  append(
+      parameters,
+      slurm_parameters(
+          say("On a login node: plan for the nodes of a Slurm cluster, and prove it in jobs there"),
+          {"--for", "--driver", "--os"}));
+  append(parameters,
+         {{"--no-proof", "",
+           say("Install and do not prove, as for an image or on a machine without the GPU")},
+          {"--group", "GROUP", say("Let this group of users read and use the environment")},
+          {"--module", "DIR", say("Write a module file for Lmod into this folder")}});
   parameters.push_back(mirror_parameter());
   parameters.push_back(yes_parameter());
   return {{"setup", say("Plan, install and prove TensorFlow, PyTorch or JAX"), parameters},

@@ -62,6 +62,12 @@ void show_report(const ui::Console& console, const wsl::Guest& guest, const Valu
     if (proof) console.blank();
   }
   if (proof) ui::show_proof(console, *proof);
+  if (!proof && !report["environment"].is_null()) {
+    console.headline(
+        say("{} is installed. The proof was left out.", report["environment"]["name"].text()));
+    show_use(console, guest, report);
+    return;
+  }
   if (proof && proof->passed()) {
     ui::show_proof_fixes(console, *proof);
     show_use(console, guest, report);

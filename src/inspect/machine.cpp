@@ -81,35 +81,8 @@ Result<Driver> described_driver(const catalog::Catalog& catalog, const std::stri
   return driver;
 }
 
-}  // namespace
-
-Os own_package_os() { return os::platform().is_windows ? Os::windows : Os::linux; }
-
-Snapshot snapshot_of(const os::MachineFacts& facts, const DriverAnswers& answers) {
-  Snapshot machine{system_of(facts), driver_of(facts, answers), {}, answers.hidden_by};
-  std::vector<cuda::Device> devices;
-  if (answers.cuda) devices = answers.cuda->devices;
-  if (devices.empty() && answers.nvml) devices = answers.nvml->devices;
-  for (const cuda::Device& device : devices) {
-    machine.gpus.push_back({Vendor::nvidia, device.name, device.capability, device.memory,
-                            device.multiprocessors, free_memory_of(device, answers), device.vmm});
-  }
-  for (const os::PciDisplay& display : facts.displays) {
-    const auto gpu = catalog::gpu_of_pci_id(display.vendor, display.device);
-    if (gpu && (gpu->vendor != Vendor::nvidia || devices.empty())) machine.gpus.push_back(*gpu);
-  }
-  // A stub, or a driver that finds no device, is common on machines without a GPU. Any other
-  // failure suggests a GPU that the bus does not show, as in WSL2.
-  const Driver& driver = machine.driver;
-  if (main_gpu(machine) == nullptr && driver.state == DriverState::failing &&
-      driver.error_code != cuda::error_no_device && driver.error_code != cuda::error_stub_library) {
-    machine.gpus.push_back({Vendor::nvidia, "NVIDIA GPU", {}, {}});
-  }
-  return machine;
-}
-
-Result<Snapshot> read_machine(const catalog::Catalog& catalog, const Description& description,
-                              const os::Environment& environment) {
+Result<Snapshot> read_one_machine(const catalog::Catalog& catalog, const Description& description,
+                                  const os::Environment& environment) {
   Snapshot machine;
   if (description.gpu) {
     TRY_SET(const auto gpu, catalog::find_gpu(catalog, *description.gpu));
@@ -141,6 +114,51 @@ Result<Snapshot> read_machine(const catalog::Catalog& catalog, const Description
     machine.driver = catalog.newest_driver(*gpu, machine.system.os);
   }
   return machine;
+}
+
+}  // namespace
+
+Os own_package_os() { return os::platform().is_windows ? Os::windows : Os::linux; }
+
+Snapshot snapshot_of(const os::MachineFacts& facts, const DriverAnswers& answers) {
+  Snapshot machine{system_of(facts), driver_of(facts, answers), {}, answers.hidden_by};
+  std::vector<cuda::Device> devices;
+  if (answers.cuda) devices = answers.cuda->devices;
+  if (devices.empty() && answers.nvml) devices = answers.nvml->devices;
+  for (const cuda::Device& device : devices) {
+    machine.gpus.push_back({Vendor::nvidia, device.name, device.capability, device.memory,
+                            device.multiprocessors, free_memory_of(device, answers), device.vmm});
+  }
+  for (const os::PciDisplay& display : facts.displays) {
+    const auto gpu = catalog::gpu_of_pci_id(display.vendor, display.device);
+    if (gpu && (gpu->vendor != Vendor::nvidia || devices.empty())) machine.gpus.push_back(*gpu);
+  }
+  // A stub, or a driver that finds no device, is common on machines without a GPU. Any other
+  // failure suggests a GPU that the bus does not show, as in WSL2.
+  const Driver& driver = machine.driver;
+  if (main_gpu(machine) == nullptr && driver.state == DriverState::failing &&
+      driver.error_code != cuda::error_no_device && driver.error_code != cuda::error_stub_library) {
+    machine.gpus.push_back({Vendor::nvidia, "NVIDIA GPU", {}, {}});
+  }
+  return machine;
+}
+
+Result<MachineKinds> read_machines(const catalog::Catalog& catalog, const Description& description,
+                                   const os::Environment& environment) {
+  MachineKinds kinds;
+  Description one = description;
+  for (const std::string& name : catalog::gpus_named(description.gpu.value_or(""))) {
+    if (one.gpu) one.gpu = name;
+    TRY_SET(Snapshot machine, read_one_machine(catalog, one, environment));
+    add_machine({}, std::move(machine), kinds);
+  }
+  return kinds;
+}
+
+Result<Snapshot> read_machine(const catalog::Catalog& catalog, const Description& description,
+                              const os::Environment& environment) {
+  TRY_SET(const MachineKinds kinds, read_machines(catalog, description, environment));
+  return kinds.size() == 1 ? kinds.front().machine : joined(kinds);
 }
 
 }  // namespace gpuready::inspect

@@ -1,7 +1,11 @@
 #include "inspect/saved_machine.hpp"
 
+#include <set>
+
 #include "base/encoding.hpp"
-#include "model/stored.hpp"
+#include "base/lists.hpp"
+#include "model/fleet_summary.hpp"
+
 #include "os/files.hpp"
 
 namespace gpuready::inspect {
@@ -26,31 +30,51 @@ std::string object_at_start(std::string_view text) {
 
 }  // namespace
 
-Result<Snapshot> snapshot_in(std::string_view bytes) {
-  const auto machine_of = [](const Value& json) {
-    return snapshot_from_json(json["machine"].is_null() ? json : json["machine"]);
-  };
-  Result<Snapshot> machine = parse_json(bytes).and_then(machine_of);
-  if (machine) return machine;
+Result<Report> report_in(std::string_view bytes) {
+  Result<Report> report = parse_json(bytes).and_then(report_from_json);
+  if (report) return report;
 
   // A snapshot starts with {"gpuready": "snapshot". Of several, the last is the newest.
   const std::string text = decode_text(bytes);
   constexpr int most_tries = 8;
   std::size_t at = text.size();
-  for (int tries = 0; tries < most_tries && !machine; ++tries) {
+  for (int tries = 0; tries < most_tries && !report; ++tries) {
     at = text.rfind('{', text.rfind("\"snapshot\"", at));
     if (at == std::string::npos || !contains(std::string_view(text).substr(at), "\"snapshot\""))
       break;
-    machine = parse_json(object_at_start(std::string_view(text).substr(at))).and_then(machine_of);
+    report =
+        parse_json(object_at_start(std::string_view(text).substr(at))).and_then(report_from_json);
   }
-  return machine;
+  return report;
 }
 
-Result<Snapshot> load_snapshot(const std::string& file) {
-  TRY_SET(const std::string bytes, os::read_file(file));
-  auto machine = snapshot_in(bytes);
-  if (!machine) return unusable_file(file, machine.error());
-  return machine;
+Result<ReportFiles> find_reports(const Strings& places) {
+  ReportFiles found;
+  std::set<std::string> seen;
+  const auto take = [&](const std::string& file) {
+    if (seen.insert(os::absolute_path(file)).second) found.files.push_back(file);
+  };
+  for (const std::string& place : places) {
+    if (!os::exists(place)) TRY(os::read_file(place));
+    if (!os::is_folder(place)) take(place);
+    for (const std::string& name : os::is_folder(place) ? os::names_in(place) : Strings()) {
+      const std::string file = os::join_path(place, name);
+      if (name.starts_with('.') || has(words("desktop.ini", "thumbs.db"), lower(name))) continue;
+      // A summary of an earlier run may lie among the reports.
+      const bool is_report = has(words("json", "md", "txt"), split(lower(name), '.').back()) &&
+                             !os::is_folder(file) && !os::is_device(file) &&
+                             !contains(os::start_of_file(file, 100), summary_mark);
+      is_report ? take(file) : found.passed_over.push_back(file);
+    }
+  }
+  if (!found.files.empty()) return found;
+  return bad_input(say("There is no report in {}.", listed(places)),
+                   say("Make one on each machine with: gpuready report -o NAME.json"));
+}
+
+std::string host_by_file(const std::string& file) {
+  const std::string name = os::file_name(file);
+  return name.starts_with('.') ? name : name.substr(0, name.rfind('.'));
 }
 
 }  // namespace gpuready::inspect

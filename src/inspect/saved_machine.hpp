@@ -1,12 +1,23 @@
 #pragma once
 
-#include "model/snapshot.hpp"
+#include "model/report.hpp"
 
 namespace gpuready::inspect {
 
-/// The machine in a report or in the output of `plan --json`, even if that has been pasted into
-/// other text, in a fence or as a quotation.
-Result<Snapshot> snapshot_in(std::string_view bytes);
-Result<Snapshot> load_snapshot(const std::string& file);
+/// A report or the output of `plan --json`, even if that has been pasted into other text, in a
+/// fence or as a quotation.
+Result<Report> report_in(std::string_view bytes);
+
+struct ReportFiles {
+  Strings files;
+  /// What else their folders hold.
+  Strings passed_over;
+};
+/// Each place is a file, or a folder whose .json, .md and .txt files are reports. There is at
+/// least one.
+Result<ReportFiles> find_reports(const Strings& places);
+
+/// For a report that has no host's name: "pc-07" of "reports/pc-07.json".
+std::string host_by_file(const std::string& file);
 
 }  // namespace gpuready::inspect

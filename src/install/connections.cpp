@@ -1,8 +1,10 @@
 #include "install/connections.hpp"
 
 #include "install/kernel.hpp"
+#include "install/module_file.hpp"
 #include "model/stored.hpp"
 #include "os/files.hpp"
+#include "os/rights.hpp"
 
 namespace gpuready::install {
 namespace {
@@ -27,7 +29,9 @@ Result<ConnectionRecord> load_connections(const std::string& file) {
   TRY_SET(const Value json, os::read_file(file).and_then(parse_json));
   TRY(check_stored_document(json, "connections", connections_format));
   return ConnectionRecord{
-      json["name"].text(), json["prefix"].text(), {json["kernels"].texts(), json["links"].texts()}};
+      json["name"].text(),
+      json["prefix"].text(),
+      {json["kernels"].texts(), json["links"].texts(), json["modules"].texts()}};
 }
 
 Result<> record_connection(const store::Home& home, const Target& target,
@@ -46,6 +50,7 @@ Result<> record_connection(const store::Home& home, const Target& target,
   json.add("prefix", target.prefix);
   json.add("kernels", made.kernels);
   json.add("links", made.links);
+  json.add("modules", made.modules);
   return os::write_file(file, to_json_text(json));
 }
 
@@ -72,6 +77,8 @@ Connections still_ours(const ConnectionRecord& record) {
     const std::string end = os::real_path(link);
     return !os::is_link(link) || (end != link && !os::same_name(end, os::real_path(record.prefix)));
   });
+  std::erase_if(ours.modules,
+                [&](const std::string& file) { return !is_module_of(file, record.prefix); });
   return ours;
 }
 
@@ -79,6 +86,7 @@ Result<> take_away(const store::Home& home, const ConnectionRecord& record) {
   const Connections ours = still_ours(record);
   for (const std::string& folder : ours.kernels) TRY(remove_kernel(folder));
   for (const std::string& link : ours.links) TRY(os::remove_tree(link));
+  for (const std::string& file : ours.modules) TRY(os::remove_tree(file));
   return os::remove_tree(connections_file(home, record.name));
 }
 
@@ -91,6 +99,7 @@ Connections connections_of(const store::Home& home, const std::string& name,
     const Connections ours = still_ours(record);
     append(all.kernels, ours.kernels);
     append(all.links, ours.links);
+    append(all.modules, ours.modules);
   }
   return all;
 }
@@ -104,6 +113,14 @@ Result<> add_kernel(const store::Home& home, const Target& target, const std::st
 Result<> add_link(const store::Home& home, const Target& target, const std::string& link) {
   TRY(record_connection(home, target, &Connections::links, link));
   return os::link_folder(target.prefix, link);
+}
+
+Result<> add_module(const store::Home& home, const Target& target, const std::string& file) {
+  TRY(check_module_file(file, target.prefix));
+  TRY(record_connection(home, target, &Connections::modules, file));
+  if (is_module_of(file, target.prefix)) return {};
+  const os::ReadableLike readable(os::nearest_existing(file));
+  return os::write_file(file, module_text(target.prefix));
 }
 
 Result<> disconnect(const store::Home& home, const std::string& name, const std::string& prefix) {

@@ -13,6 +13,8 @@ struct Connections {
   Strings kernels;
   /// Links to the prefix, where conda or mamba looks for names.
   Strings links;
+  /// Lmod's module files.
+  Strings modules = {};
 };
 
 /// Those that are still there, and still as gpuready made them.
@@ -21,6 +23,7 @@ Connections connections_of(const store::Home& home, const std::string& name,
 
 Result<> add_kernel(const store::Home& home, const Target& target, const std::string& folder);
 Result<> add_link(const store::Home& home, const Target& target, const std::string& link);
+Result<> add_module(const store::Home& home, const Target& target, const std::string& file);
 
 /// Takes away all of `connections_of`.
 Result<> disconnect(const store::Home& home, const std::string& name, const std::string& prefix);

@@ -10,8 +10,8 @@
 #include "inspect/examine.hpp"
 #include "inspect/machine.hpp"
 #include "inspect/pythons.hpp"
-#include "inspect/saved_machine.hpp"
 #include "installers/tools.hpp"
+#include "jobs/fleet.hpp"
 #include "model/redaction.hpp"
 #include "os/files.hpp"
 #include "os/machine.hpp"
@@ -171,16 +171,14 @@ Result<Examination> examine(const ExamineRequest& request, const os::Environment
 }
 
 Result<Examination> examine_saved(const std::string& file, bool requires_gpu) {
-  TRY_SET(const Snapshot machine, inspect::load_snapshot(file));
-  return Examination{machine, diagnose::diagnose(catalog::embedded(), machine, requires_gpu)};
+  TRY_SET(const Report report, load_report(file));
+  return Examination{report.machine, fleet::diagnose_report(report, requires_gpu)};
 }
 
-Result<Examination> examine_for_report(const PythonRequest& python,
-                                       const os::Environment& environment) {
+Result<Snapshot> snapshot_for_sharing(const PythonRequest& python,
+                                      const os::Environment& environment) {
   TRY_SET(const Examination seen, examine({python}, environment));
-  // The findings are made anew from what is left, so that no name stays in their words.
-  TRY_SET(const Snapshot machine, snapshot_from_json(without_names(seen.machine, environment)));
-  return Examination{machine, diagnose::diagnose(catalog::embedded(), machine, false)};
+  return snapshot_from_json(without_names(seen.machine, environment));
 }
 
 Result<> examine_all(const ExamineRequest& request, const os::Environment& environment,

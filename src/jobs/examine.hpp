@@ -26,9 +26,9 @@ struct Examination {
 Result<Examination> examine(const ExamineRequest& request, const os::Environment& environment);
 /// The same for the machine in a saved report.
 Result<Examination> examine_saved(const std::string& file, bool requires_gpu);
-/// The same as `examine`, without the names of users and hosts, for sharing.
-Result<Examination> examine_for_report(const PythonRequest& python,
-                                       const os::Environment& environment);
+/// What `examine` reads, without the names of users and hosts.
+Result<Snapshot> snapshot_for_sharing(const PythonRequest& python,
+                                      const os::Environment& environment);
 
 struct ExaminedPython {
   std::string path;

@@ -2,6 +2,7 @@
 
 #include "base/lists.hpp"
 #include "base/secrets.hpp"
+#include "install/group_access.hpp"
 #include "install/libraries.hpp"
 #include "install/package_addition.hpp"
 #include "install/pip_constraints.hpp"
@@ -82,7 +83,8 @@ Result<> change_packages(OpenEnvironment& open, const char* command, const Packa
         return check_import(target.python(), target.manifest, context);
       }));
   // An environment of 0.1.0 has none yet.
-  return install::write_pip_constraints(prefix, target.manifest.plan);
+  TRY(install::write_pip_constraints(prefix, target.manifest.plan));
+  return install::open_to_group(open.home, prefix, context.environment);
 }
 
 /// Plans the frameworks that `asked` needs and the environment lacks.
@@ -191,7 +193,9 @@ Result<PackagesOutcome> add_packages(const PackagesRequest& request, const Conte
     TRY(repair::Change::make(
         open.home, "add",
         {say("Install {} in {}", join(target.extras.lines(), ", "), outcome.name)}, note));
-    return outcome;
+    return install::open_to_group(open.home, target.prefix, context.environment).map([&] {
+      return outcome;
+    });
   }
   std::vector<store::InstalledPackage> old;
   const store::PackageGraph graph(target.prefix, target.manifest);

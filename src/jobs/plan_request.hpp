@@ -20,9 +20,9 @@ struct PlanRequest {
   Strings packages;
   bool wants_kernel = false;
   bool wants_tensorrt = false;
-  /// What to assume in place of this machine: a description, or a saved report.
+  /// What to assume in place of this machine: a description, or saved reports and folders of them.
   inspect::Description machine;
-  std::optional<std::string> machine_file;
+  Strings machine_files;
   /// A folder or a file; see `project::read_project`.
   std::optional<std::string> project = {};
   /// The packages go into a bundle, so what this machine has installed does not count.
@@ -32,6 +32,8 @@ struct PlanRequest {
   /// Whether `wishes.framework` is more than the default: an option has named it, or has said
   /// that it is the main one.
   enum class Choice { none, named, main } framework_choice = Choice::none;
+  /// A cluster's nodes, which share this machine's files. The plan is then for those.
+  MachineKinds nodes = {};
 };
 
 /// Its packages and requirement files.

@@ -3,9 +3,11 @@
 #include "inspect/disk.hpp"
 #include "inspect/saved_machine.hpp"
 #include "installers/tools.hpp"
+#include "jobs/fleet.hpp"
 #include "jobs/projects.hpp"
 #include "os/files.hpp"
 #include "plan/extras.hpp"
+#include "plan/many_machines.hpp"
 #include "plan/project_packages.hpp"
 #include "plan/sharing.hpp"
 
@@ -46,6 +48,20 @@ PlanRequest with_own_framework(PlanRequest request, const os::Environment& envir
   return request;
 }
 
+Result<MachineKinds> machines_to_plan_for(const PlanRequest& request,
+                                          const os::Environment& environment) {
+  if (!request.nodes.empty()) return request.nodes;
+  if (request.machine_files.empty())
+    return inspect::read_machines(catalog::embedded(), request.machine, environment);
+  TRY_SET(const inspect::ReportFiles found, inspect::find_reports(request.machine_files));
+  MachineKinds kinds;
+  for (const std::string& file : found.files) {
+    TRY_SET(Report report, load_report(file));
+    add_machine(report.host, std::move(report.machine), kinds);
+  }
+  return kinds;
+}
+
 Result<Preview> plan_for(const PlanRequest& given, const os::Environment& environment) {
   const PlanRequest request = with_own_framework(given, environment);
   const catalog::Catalog& catalog = catalog::embedded();
@@ -55,12 +71,27 @@ Result<Preview> plan_for(const PlanRequest& given, const os::Environment& enviro
   }
   TRY_SET(preview.request, read_files(request, preview.bundle, environment));
   if (request.project) TRY(add_project(request, environment, preview.request));
-  TRY_SET(preview.machine, request.machine_file
-                               ? inspect::load_snapshot(*request.machine_file)
-                               : inspect::read_machine(catalog, request.machine, environment));
+  TRY_SET(preview.kinds, machines_to_plan_for(request, environment));
+  // The login node runs the installers, so its C library counts too.
+  for (MachineKind& kind : preview.kinds) {
+    auto& glibc = kind.machine.system.glibc;
+    if (!request.nodes.empty()) glibc = std::min(glibc, os::read_machine().glibc);
+  }
+  const bool is_for_many =
+      preview.kinds.size() > 1 || preview.kinds.front().hosts.size() > 1 || !request.nodes.empty();
+  preview.machine = is_for_many ? joined(preview.kinds) : preview.kinds.front().machine;
   if (preview.bundle)
     TRY(fit_to_system(*preview.bundle, preview.machine.system, preview.request.wishes));
-  TRY_SET(preview.recommendation, plan::recommend(catalog, preview.machine, preview.request));
+  if (is_for_many) {
+    TRY_SET(plan::JointPlan joint,
+            plan::recommend_for_all(catalog, preview.kinds, preview.request));
+    preview.machine = std::move(joint.machine);
+    preview.recommendation = std::move(joint.recommendation);
+    preview.holding_back = std::move(joint.holding_back);
+  } else {
+    preview.kinds.clear();
+    TRY_SET(preview.recommendation, plan::recommend(catalog, preview.machine, preview.request));
+  }
   if (preview.bundle && preview.recommendation.plan)
     preview.recommendation.plan->download_bytes = 0;
   plan_project(preview, preview.recommendation.plan, {});
@@ -127,7 +158,8 @@ Result<Preview> preview_for_any_place(const PlanRequest& request,
 Result<Preview> preview_setup(const PlanRequest& request, const os::Environment& environment) {
   TRY_SET(Preview preview, plan_for(request, environment));
   Recommendation& recommendation = preview.recommendation;
-  if (!recommendation.plan || request.machine_file || recommendation.plan->route == Route::wsl ||
+  if (!recommendation.plan || !request.machine_files.empty() ||
+      recommendation.plan->route == Route::wsl ||
       recommendation.plan->platform != installers::own_platform())
     return add_extras(preview).map([&] { return preview; });
 

@@ -21,6 +21,9 @@ struct Preview {
   /// What the request's project gets, if it has one, and what the environment will keep of that.
   std::optional<ProjectPlan> project;
   ProjectLink link;
+  /// If it is for several machines: those, and the ones that keep the others from a better plan.
+  MachineKinds kinds;
+  MachineKinds holding_back;
 };
 
 /// Reads the request's files and the machine, and plans. The plan is given no place.

@@ -98,7 +98,7 @@ Result<> add_project(const PlanRequest& request, const os::Environment& environm
   if (!project.framework)
     project.notes.push_back(say("Nothing in it was seen to use TensorFlow, PyTorch or JAX."));
   const bool is_for_here =
-      !request.machine_file && !request.machine.os && !request.is_for_elsewhere;
+      request.machine_files.empty() && !request.machine.os && !request.is_for_elsewhere;
   if (is_for_here && lacks_desktop_libraries()) use_headless_opencv(project);
   if (project.has_notebooks && !request.wants_kernel && !read.lock)
     read.extras.add(Requirements::of({"ipykernel"}));

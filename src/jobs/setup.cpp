@@ -1,5 +1,8 @@
 #include "jobs/setup.hpp"
 
+#include "install/connections.hpp"
+#include "install/group_access.hpp"
+#include "install/module_file.hpp"
 #include "install/project_link.hpp"
 #include "install/transaction.hpp"
 #include "jobs/failure_notes.hpp"
@@ -8,6 +11,7 @@
 #include "jobs/system_toolkit.hpp"
 #include "jobs/verify.hpp"
 #include "os/awake.hpp"
+#include "os/groups.hpp"
 #include "plan/planner.hpp"
 
 namespace gpuready::jobs {
@@ -56,13 +60,65 @@ Result<> settle_packages(PlanRequest request, const Mirror& mirror, const Contex
   return settle_packages(request, mirror, context, preview);
 }
 
-Result<> install_and_prove(const SetupRequest& request, const Context& context,
-                           SetupOutcome& outcome) {
+/// Gives the group, if one was asked for.
+Result<std::optional<os::GroupId>> check_sharing(const SetupRequest& request,
+                                                 const install::Target& target,
+                                                 Progress& progress) {
+  if (request.module_folder) {
+    TRY(install::check_module_file(
+        install::module_file(*request.module_folder, target.manifest.name), target.prefix));
+  }
+  if (!request.group) return std::nullopt;
+  TRY_SET(const os::GroupId group, os::find_group(*request.group));
+  for (std::string inner = target.prefix; os::parent_path(inner) != inner;
+       inner = os::parent_path(inner)) {
+    if (os::may_enter(group, os::parent_path(inner))) continue;
+    // An access list may still let them in.
+    progress.note(
+        say("The group {} may not enter {}. Choose a folder that it can reach with --prefix.",
+            *request.group, os::parent_path(inner)));
+    break;
+  }
+  return group;
+}
+
+/// Gives whether it trains. If it does not, finds the plans to try next.
+Result<bool> prove_here(const Context& context, SetupOutcome& outcome) {
+  Preview& preview = outcome.preview;
+  const install::Target& target = *preview.target;
+  const Plan& plan = target.manifest.plan;
+  std::optional<prove::ImportsRequest> imports;
+  if (preview.request.project)
+    imports = imports_to_prove(*preview.request.project, *preview.project);
+  TRY_SET(outcome.proof,
+          prove_new_environment(target.python(), plan, folder_for_proof(target), imports, context));
+  if (outcome.proof->passed()) return true;
+  std::vector<Alternative>& next = preview.recommendation.alternatives;
+  next = plan::plans_after(catalog::embedded(), preview.machine, plan,
+                           preview.request.wishes.pairings);
+  if (only_imports_failed(*outcome.proof)) next.clear();
+  return false;
+}
+
+Result<bool> prove_where_it_will_run(const SetupRequest& request, const Survey& survey,
+                                     const Context& context, SetupOutcome& outcome) {
+  const Preview& preview = outcome.preview;
+  if (!request.wants_proof) return preview.target->manifest.state == store::State::proven;
+  if (!request.cluster) return prove_here(context, outcome);
+  PythonRequest python{{}, preview.target->python()};
+  if (preview.request.project) python.project = preview.link.path;
+  TRY_SET(outcome.cluster_proof, prove_on_nodes(*request.cluster, survey, python, context));
+  return outcome.cluster_proof->passed;
+}
+
+Result<> install_and_prove(const SetupRequest& request, const Survey& survey,
+                           const Context& context, SetupOutcome& outcome) {
   Preview& preview = outcome.preview;
   const bool has_work = !preview.actions.empty();
   TRY_SET(const store::Home home, store::Home::find(context.environment));
 
   // Find out what could stop it, before asking.
+  TRY_SET(const auto group, check_sharing(request, *preview.target, context.progress));
   TRY_SET(const Mirror mirror,
           choose_mirror(preview.bundle ? std::nullopt : request.mirror,
                         install::has_users_packages(*preview.target), context));
@@ -78,7 +134,6 @@ Result<> install_and_prove(const SetupRequest& request, const Context& context,
   if (preview.project && !preview.request.lock && has(preview.actions, Action::install_packages))
     TRY(settle_packages(request.plan, mirror, context, preview));
   install::Target& target = *preview.target;
-  const Plan& plan = target.manifest.plan;
 
   // Take the folder for this run alone. Another run may have worked there while the question
   // waited.
@@ -98,27 +153,31 @@ Result<> install_and_prove(const SetupRequest& request, const Context& context,
   TRY_SET(outcome.tools,
           connect_to_tools(home, target, wants_kernel, has_work || request.is_agreed, context));
 
-  // Prove that it trains. If it does not, find the plans to try next.
-  TRY_SET(outcome.proof, prove_new_environment(target.python(), plan, folder_for_proof(target),
-                                               project != nullptr ? std::optional(imports_to_prove(
-                                                                        *project, *preview.project))
-                                                                  : std::nullopt,
-                                               context));
-  if (!outcome.proof->passed()) {
-    std::vector<Alternative>& next = preview.recommendation.alternatives;
-    next = plan::plans_after(catalog::embedded(), preview.machine, plan,
-                             preview.request.wishes.pairings);
-    if (only_imports_failed(*outcome.proof)) next.clear();
+  if (request.module_folder) {
+    outcome.module_file = install::module_file(*request.module_folder, target.manifest.name);
+    TRY(install::add_module(home, target, outcome.module_file));
   }
-  return install::record_proof(home, target, outcome.proof->passed());
+  outcome.is_installed = true;
+
+  TRY_SET(const bool trains, prove_where_it_will_run(request, survey, context, outcome));
+  TRY(install::record_proof(home, target, trains));
+  // Last, since the proof has left Python's caches there, and the manifest is new.
+  if (group) TRY(os::share_folder(target.prefix, *group));
+  return install::open_to_group(home, target.prefix, context.environment);
 }
 
 }  // namespace
 
-Result<SetupOutcome> set_up(const SetupRequest& request, const Context& context,
+Result<SetupOutcome> set_up(SetupRequest request, const Context& context,
                             const std::function<void(const Preview&)>& on_preview) {
   SetupOutcome outcome;
   Preview& preview = outcome.preview;
+  Survey survey;
+  if (request.cluster) {
+    TRY_SET(survey,
+            survey_nodes(*request.cluster, request.plan.wishes.route != Route::cpu, context));
+    request.plan.nodes = survey.kinds;
+  }
   TRY_SET(preview, preview_setup(request.plan, context.environment));
   on_preview(preview);
 
@@ -127,7 +186,7 @@ Result<SetupOutcome> set_up(const SetupRequest& request, const Context& context,
     outcome.ending =
         set_up_in_wsl(request.plan, request.wsl, preview, context, outcome.wsl.emplace());
   } else if (preview.target) {
-    outcome.ending = install_and_prove(request, context, outcome).map_error(with_advice);
+    outcome.ending = install_and_prove(request, survey, context, outcome).map_error(with_advice);
     preview.recommendation.plan = preview.target->manifest.plan;
   } else if (preview.recommendation.plan) {
     outcome.ending = cannot_carry_out(*preview.recommendation.plan);

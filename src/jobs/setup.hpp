@@ -1,5 +1,6 @@
 #pragma once
 
+#include "jobs/cluster.hpp"
 #include "jobs/other_tools.hpp"
 #include "jobs/wsl_setup.hpp"
 
@@ -13,6 +14,13 @@ struct SetupRequest {
   /// conda.
   bool is_agreed = false;
   WslRequest wsl;
+  bool wants_proof = true;
+  /// With one, this machine only installs: the plan is for the nodes, and they prove it.
+  std::optional<ClusterRequest> cluster = {};
+  /// A group of users that is to use the environment.
+  std::optional<std::string> group = {};
+  /// Where to write a module file for Lmod.
+  std::optional<std::string> module_folder = {};
 };
 
 /// Each part is there if the setup got so far.
@@ -24,7 +32,12 @@ struct SetupOutcome {
   /// What the user must install before a plan with their own toolkit can go on.
   std::vector<Message> work_by_hand = {};
   std::optional<OtherTools> tools = {};
+  /// Empty unless one was asked for.
+  std::string module_file = {};
+  /// It is installed, whether or not it was then proved.
+  bool is_installed = false;
   std::optional<Proof> proof = {};
+  std::optional<ClusterProof> cluster_proof = {};
   /// In place of all those, for a plan that runs inside WSL2.
   std::optional<WslOutcome> wsl = {};
   /// The error that ended it, if one did.
@@ -33,7 +46,7 @@ struct SetupOutcome {
 
 /// Plans, shows the plan to `on_preview`, asks, installs and proves. It fails only if it cannot
 /// plan; any later error is in the outcome.
-Result<SetupOutcome> set_up(const SetupRequest& request, const Context& context,
+Result<SetupOutcome> set_up(SetupRequest request, const Context& context,
                             const std::function<void(const Preview&)>& on_preview);
 
 }  // namespace gpuready::jobs

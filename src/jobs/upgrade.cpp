@@ -3,6 +3,7 @@
 #include "base/secrets.hpp"
 #include "base/sha256.hpp"
 #include "install/connections.hpp"
+#include "install/group_access.hpp"
 #include "install/kernel.hpp"
 #include "install/project_link.hpp"
 #include "install/relocation.hpp"
@@ -13,6 +14,7 @@
 #include "jobs/projects.hpp"
 #include "jobs/verify.hpp"
 #include "os/awake.hpp"
+#include "os/groups.hpp"
 #include "plan/extras.hpp"
 #include "plan/project_packages.hpp"
 #include "repair/change.hpp"
@@ -94,6 +96,9 @@ Result<> take_old_place(const store::Home& home, const store::SwapPlaces& places
     target.manifest.prefix = places.prefix;
     target.manifest.state = store::State::proven;
     TRY(store::save_manifest(places.staged, target.manifest));
+    if (const auto group = os::group_sharing(places.prefix))
+      TRY(os::share_folder(places.staged, *group));
+    TRY(install::open_to_group(home, places.staged, context.environment));
     return store::swap_in(home, places);
   }));
   target.prefix = places.prefix;
@@ -130,6 +135,14 @@ Result<UpgradeOutcome> upgrade(const UpgradeRequest& request, const Context& con
   Preview& preview = outcome.preview;
   TRY_SET(preview, preview_for_any_place(wanted, context.environment));
   const std::optional<Plan> plan = preview.recommendation.plan;
+  // As on a cluster's login node, or a laptop whose GPU is switched off.
+  if (before.plan.uses_cuda() && main_gpu(preview.machine) == nullptr && !wanted.machine.gpu &&
+      !wanted.wishes.route) {
+    return fail(
+        say("{} is for a GPU, and this machine shows none.", before.name),
+        say("Nothing was changed. On a cluster, make a new one with gpuready setup --slurm. "
+            "To give up the GPU, add --route cpu."));
+  }
   outcome.is_current = plan && is_same_plan(*plan, before.plan) && wanted.packages.empty() &&
                        wanted.requirement_files.empty();
   on_preview(outcome);

@@ -22,4 +22,19 @@ Value to_json(const std::vector<Finding>& findings) {
   return json;
 }
 
+std::vector<Finding> findings_from_json(const Value& json) {
+  std::vector<Finding> findings;
+  for (const Value& finding : json.items()) {
+    Fix fix{to_message(finding["fix"]["summary"].text()), {}};
+    for (const Value& command : finding["fix"]["commands"].items()) {
+      if (!command.texts().empty()) fix.commands.push_back(command.texts());
+    }
+    findings.push_back({finding["id"].text(),
+                        named<Severity>(finding["severity"].text()).value_or(Severity::error),
+                        finding["subject"].text(), to_message(finding["message"].text()),
+                        finding["evidence"].texts(), fix});
+  }
+  return findings;
+}
+
 }  // namespace gpuready

@@ -30,5 +30,7 @@ struct Finding {
 
 bool has_error(const std::vector<Finding>& findings);
 Value to_json(const std::vector<Finding>& findings);
+/// Their sentences stay in the language in which they were written.
+std::vector<Finding> findings_from_json(const Value& json);
 
 }  // namespace gpuready

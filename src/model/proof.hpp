@@ -78,5 +78,9 @@ bool only_imports_failed(const Proof& proof);
 
 /// Adds "verdict", "findings", "steps" and "remarks".
 void add_to_json(const Proof& proof, Value& json);
+/// Reads those back, without the remarks. No value if there are no steps.
+std::optional<Proof> proof_from_json(const Value& json);
+/// Whether a framework took part, and not only the native checks.
+bool has_framework_steps(const Proof& proof);
 
 }  // namespace gpuready

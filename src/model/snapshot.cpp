@@ -16,6 +16,24 @@ std::optional<int> small_integer(const Value& json) {
   return static_cast<int>(*integer);
 }
 
+Value driver_json(const Driver& driver) {
+  return Value::object({{"state", name_of(driver.state)},
+                        {"version", driver.version},
+                        {"cuda", driver.cuda},
+                        {"error_code", driver.error_code},
+                        {"error", driver.error},
+                        {"nvml", driver.nvml}});
+}
+
+Driver driver_from(const Value& json) {
+  return {named<DriverState>(json["state"].text()).value_or(DriverState::missing),
+          json["version"].version(),
+          json["cuda"].version(),
+          small_integer(json["error_code"]),
+          json["error"].text(),
+          json["nvml"].flag()};
+}
+
 }  // namespace
 
 std::optional<int> parse_min_multiprocessors(const std::optional<std::string>& value) {
@@ -59,7 +77,7 @@ bool has_driver_without_gpu(const Snapshot& machine) {
 
 Value to_json(const Snapshot& machine) {
   const System& system = machine.system;
-  const Driver& driver = machine.driver;
+
   Value json = stored_document("snapshot", snapshot_format);
   json.add("system", Value::object({{"os", name_of(system.os)},
                                     {"name", system.name},
@@ -78,21 +96,21 @@ Value to_json(const Snapshot& machine) {
                                     {"secure_boot", system.secure_boot},
                                     {"long_paths", system.long_paths},
                                     {"free_commit", system.free_commit}}));
-  json.add("driver", Value::object({{"state", name_of(driver.state)},
-                                    {"version", driver.version},
-                                    {"cuda", driver.cuda},
-                                    {"error_code", driver.error_code},
-                                    {"error", driver.error},
-                                    {"nvml", driver.nvml}}));
+  json.add("driver", driver_json(machine.driver));
   Value gpus = Value::list();
   for (const Gpu& gpu : machine.gpus) {
-    gpus.push(Value::object({{"vendor", name_of(gpu.vendor)},
-                             {"name", gpu.name},
-                             {"compute_capability", gpu.capability},
-                             {"memory", gpu.memory},
-                             {"multiprocessors", gpu.multiprocessors},
-                             {"free_memory", gpu.free_memory},
-                             {"vmm", gpu.vmm}}));
+    Value one = Value::object({{"vendor", name_of(gpu.vendor)},
+                               {"name", gpu.name},
+                               {"compute_capability", gpu.capability},
+                               {"memory", gpu.memory},
+                               {"multiprocessors", gpu.multiprocessors},
+                               {"free_memory", gpu.free_memory},
+                               {"vmm", gpu.vmm}});
+    if (gpu.hosts) {
+      one.add("hosts", gpu.hosts->names);
+      one.add("driver", driver_json(gpu.hosts->driver));
+    }
+    gpus.push(one);
   }
   json.add("gpus", gpus);
   json.add("hidden_by", machine.hidden_by);
@@ -127,18 +145,15 @@ Result<Snapshot> snapshot_from_json(const Value& json) {
                     system["secure_boot"].flag(),
                     system["long_paths"].flag(),
                     system["free_commit"].count()};
-  machine.driver = {*state,
-                    driver["version"].version(),
-                    driver["cuda"].version(),
-                    small_integer(driver["error_code"]),
-                    driver["error"].text(),
-                    driver["nvml"].flag()};
+  machine.driver = driver_from(driver);
   for (const Value& gpu : json["gpus"].items()) {
     const auto vendor = named<Vendor>(gpu["vendor"].text());
     if (!vendor) return bad_input(say("one of its GPUs has no known vendor"));
     machine.gpus.push_back({*vendor, gpu["name"].text(), gpu["compute_capability"].version(),
                             gpu["memory"].count(), small_integer(gpu["multiprocessors"]),
                             gpu["free_memory"].count(), gpu["vmm"].flag()});
+    if (!gpu["driver"].is_null())
+      machine.gpus.back().hosts = {gpu["hosts"].texts(), driver_from(gpu["driver"])};
   }
   if (!json["hidden_by"].is_null()) machine.hidden_by = json["hidden_by"].text();
   record::read(json["software"], machine.software);

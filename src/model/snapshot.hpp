@@ -64,6 +64,13 @@ struct Driver {
 enum class Vendor { nvidia, amd, intel };
 constexpr auto names_of(Vendor /*tag*/) { return words("nvidia", "amd", "intel"); }
 
+/// Where a GPU is, when one plan is made for several machines.
+struct GpuHosts {
+  /// Empty for a GPU that the user has only named.
+  Strings names;
+  Driver driver;
+};
+
 struct Gpu {
   Vendor vendor = Vendor::nvidia;
   std::string name;
@@ -73,6 +80,8 @@ struct Gpu {
   std::optional<std::uint64_t> free_memory = {};
   /// Whether it has virtual memory management, which many vGPU profiles lack.
   std::optional<bool> vmm = {};
+  /// Set only by `joined`. A plan may not leave such a GPU out.
+  std::optional<GpuHosts> hosts = {};
 };
 
 /// A machine as plain data. A fact that could not be read has no value.

@@ -24,8 +24,10 @@ class Child {
   Child& operator=(const Child&) = delete;
   virtual ~Child() = default;
 
-  /// Waits a tenth of a second at most.
-  virtual News wait() = 0;
+  /// Waits a tenth of a second at most, and with `may_wait` off not at all.
+  virtual News wait(bool may_wait) = 0;
+  /// Tells it to end by itself. False where the system has no way to.
+  virtual bool ask_to_end() = 0;
 };
 
 }  // namespace gpuready::os::internal

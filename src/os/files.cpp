@@ -5,6 +5,7 @@
 #include "base/url.hpp"
 #include "os/files_internal.hpp"
 #include "os/platform.hpp"
+#include "os/rights.hpp"
 
 namespace gpuready::os {
 namespace {
@@ -129,7 +130,9 @@ Result<> make_folders(const std::string& folder) {
 Result<> write_file(const std::string& path, std::string_view bytes, Access access) {
   TRY(make_folders(parent_path(path)));
   const std::string draft = (path + "." + unique_suffix()).append(draft_suffix);
-  if (internal::write_new(draft, bytes, access) && internal::rename_over(draft, path)) return {};
+  const bool is_written = internal::write_new(draft, bytes, access);
+  if (is_written && access == Access::as_before) copy_rights(path, draft);
+  if (is_written && internal::rename_over(draft, path)) return {};
   Failure failure = internal::cannot_write(path);
   internal::remove_entry(draft);
   return failure;

@@ -125,7 +125,8 @@ Result<> make_folders(const std::string& folder);
 /// user may enter.
 Result<std::string> make_own_folder(const std::string& stem);
 /// Who may use a new file. On Windows it is everyone who may use its folder, unless it is `own`.
-enum class Access { usual, program, own };
+/// With `as_before` it has the rights of the file that it replaces, if there is one.
+enum class Access { usual, program, own, as_before };
 
 /// The file has its old content or the new one, even if the power fails. Makes its folder.
 Result<> write_file(const std::string& path, std::string_view bytes, Access access = Access::usual);
@@ -145,7 +146,8 @@ Result<> remove_tree(const std::string& path, const std::string& trash = {});
 void empty_trash(const std::string& trash);
 bool remove_empty_folder(const std::string& folder);
 
-/// Held by one process at a time, and given up by the system when that process dies.
+/// Held by one process at a time, also among the machines that share a file system. It is free
+/// once that process has died: at once on its own machine, and within a minute on the others.
 class FileLock {
  public:
   /// Holds no value when another process has the lock.

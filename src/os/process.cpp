@@ -1,5 +1,8 @@
 #include "os/process.hpp"
 
+#include <list>
+#include <thread>
+
 #include "os/child.hpp"
 
 namespace gpuready::os {
@@ -67,6 +70,49 @@ void take_lines(std::string& pending, bool to_the_end, Outcome& outcome, const W
   }
 }
 
+using Clock = std::chrono::steady_clock;
+
+/// A command that has been started, with what it has printed so far.
+struct Running {
+  std::unique_ptr<internal::Child> child;
+  std::optional<std::chrono::seconds> time_limit;
+  Clock::time_point start = Clock::now();
+  Outcome outcome = {};
+  std::array<std::string, 2> pending = {};
+
+  bool is_late() const { return time_limit && Clock::now() - start > *time_limit; }
+
+  /// Whether it has ended.
+  bool take(const internal::Child::News& news, const Watcher& watcher) {
+    keep_tail(outcome.output, news.text[0]);
+    for (std::size_t i = 0; i < pending.size(); ++i) {
+      pending.at(i) += news.text.at(i);
+      take_lines(pending.at(i), news.exit.has_value(), outcome, watcher);
+    }
+    if (news.exit) outcome.exit = *news.exit;
+    return news.exit.has_value();
+  }
+};
+
+struct RemoteWork {
+  std::size_t place = 0;
+  Running running;
+  /// Set once it has been asked to end.
+  std::optional<Clock::time_point> last_moment = {};
+
+  /// Reads what is new, without waiting. Gives whether it has ended.
+  bool advance(bool must_end) {
+    constexpr std::chrono::seconds time_to_end(10);
+    if (!last_moment && (must_end || running.is_late()))
+      last_moment =
+          Clock::now() + (running.child->ask_to_end() ? time_to_end : std::chrono::seconds(0));
+    auto news = running.child->wait(false);
+    if (last_moment && (news.exit || Clock::now() > *last_moment))
+      news.exit = Exit{Exit::Kind::timed_out, 0};
+    return running.take(news, {});
+  }
+};
+
 }  // namespace
 
 bool Exit::crashed() const {
@@ -114,28 +160,48 @@ Result<> check_interrupt() {
 }
 
 Result<Outcome> run(const Command& command, const Watcher& watcher) {
-  TRY_SET(const auto child, internal::Child::start(command));
-  const auto start = std::chrono::steady_clock::now();
-  Outcome outcome;
-  std::array<std::string, 2> pending;
+  TRY_SET(auto child, internal::Child::start(command));
+  Running running{std::move(child), command.time_limit};
   for (;;) {
-    auto news = child->wait();
+    auto news = running.child->wait(true);
     TRY(check_interrupt());
-    const bool late =
-        command.time_limit && std::chrono::steady_clock::now() - start > *command.time_limit;
-    if (!news.exit && (late || (watcher.on_tick && !watcher.on_tick()))) {
+    if (!news.exit && (running.is_late() || (watcher.on_tick && !watcher.on_tick()))) {
       news.exit = Exit{Exit::Kind::timed_out, 0};
     }
-    keep_tail(outcome.output, news.text[0]);
-    for (std::size_t i = 0; i < pending.size(); ++i) {
-      pending.at(i) += news.text.at(i);
-      take_lines(pending.at(i), news.exit.has_value(), outcome, watcher);
-    }
-    if (news.exit) {
-      outcome.exit = *news.exit;
-      return outcome;
-    }
+    if (running.take(news, watcher)) return running.outcome;
   }
+}
+
+Result<Outcome> run_after_interrupt(const Command& command) {
+  TRY_SET(auto child, internal::Child::start(command));
+  Running running{std::move(child), command.time_limit};
+  while (!running.take(running.child->wait(true), {})) {
+    if (running.is_late()) return Outcome{{Exit::Kind::timed_out, 0}, {}, {}};
+  }
+  return running.outcome;
+}
+
+Result<> run_remote_work(const std::vector<Command>& commands, std::size_t most,
+                         const GroupWatcher& watcher) {
+  std::list<RemoteWork> active;
+  Result<> ending;
+  for (std::size_t next = 0; !active.empty() || (ending && next < commands.size());) {
+    if (ending) ending = check_interrupt();
+    if (ending && next < commands.size() && active.size() < most) {
+      ending = internal::Child::start(commands[next]).map([&](auto child) {
+        active.push_back({next, {std::move(child), commands[next].time_limit}});
+      });
+      ++next;
+    }
+    active.remove_if([&](RemoteWork& work) {
+      const bool has_ended = work.advance(!ending);
+      if (has_ended && ending) watcher.on_end(work.place, work.running.outcome);
+      return has_ended;
+    });
+    watcher.on_tick();
+    std::this_thread::sleep_for(std::chrono::milliseconds(10));
+  }
+  return ending;
 }
 
 }  // namespace gpuready::os

@@ -20,6 +20,8 @@ struct Command {
   /// Empty for the current folder.
   std::string folder;
   std::optional<std::chrono::seconds> time_limit;
+  /// It cannot open the terminal, so that ssh fails where it would wait for an answer.
+  bool has_no_terminal = false;
 };
 
 /// How a process ended.
@@ -63,6 +65,21 @@ struct Watcher {
 /// Runs a command with no input. It and its children are gone when this returns, and do not outlive
 /// this process. The error is for a program that could not start, or for Ctrl-C.
 Result<Outcome> run(const Command& command, const Watcher& watcher = {});
+
+/// `run` for a command that cleans up, and so must run even once Ctrl-C has been pressed.
+Result<Outcome> run_after_interrupt(const Command& command);
+
+struct GroupWatcher {
+  /// With the command's place in the list.
+  std::function<void(std::size_t, const Outcome&)> on_end;
+  /// Many times a second.
+  std::function<void()> on_tick;
+};
+
+/// `run` for commands that start work on other machines, up to `most` at a time. One that is past
+/// its time limit, and all on Ctrl-C, are asked to end and get some seconds to call that work off.
+Result<> run_remote_work(const std::vector<Command>& commands, std::size_t most,
+                         const GroupWatcher& watcher);
 
 /// From now on Ctrl-C ends the running command and makes `run` fail, and so lets callers clean up.
 void catch_interrupts();

@@ -144,18 +144,29 @@ catalog::DriverNeed driver_for(const catalog::Catalog& catalog, const Query& que
 std::optional<Obstacle> driver_against_code(const catalog::Catalog& catalog, const Query& query,
                                             const Wheel& wheel, const catalog::GpuCode& code,
                                             const catalog::Stack& stack) {
-  const catalog::DriverNeed need = driver_for(catalog, query, code, stack);
-  if (meets(query.driver, need)) return std::nullopt;
-  for (const Gpu& gpu : query.gpus()) {
-    if (code.cuda_to_compile_on(*gpu.capability) != need.cuda) continue;
+  // The GPUs of one machine share its driver, so the one that needs the most is the one to name.
+  const std::vector<Gpu> gpus = query.gpus();
+  const Gpu* neediest = nullptr;
+  catalog::DriverNeed need;
+  for (const Gpu& gpu : gpus) {
+    const auto own = driver_need(catalog, code, stack.cuda, *gpu.capability, query.system.os);
+    if (meets(query.driver_of(gpu), own) ||
+        std::tie(own.version, own.cuda) <= std::tie(need.version, need.cuda))
+      continue;
+    neediest = &gpu;
+    need = own;
+  }
+  if (neediest == nullptr) return std::nullopt;
+  const Message driver = driver_name(query.driver_of(*neediest));
+  if (code.cuda_to_compile_on(*neediest->capability) == need.cuda) {
     return Obstacle{Stage::driver,
                     say("{} needs driver {} or newer to compile its code for the {}, "
                         "and this driver is {}.",
-                        title_of(wheel), need.version, gpu.name, driver_name(query.driver))};
+                        title_of(wheel), need.version, neediest->name, driver)};
   }
   return Obstacle{Stage::driver,
                   say("{} needs driver {} or newer for {}, and this driver is {}.", title_of(wheel),
-                      need.version, say("CUDA {}", stack.cuda), driver_name(query.driver))};
+                      need.version, say("CUDA {}", stack.cuda), driver)};
 }
 
 }  // namespace gpuready::plan

@@ -56,15 +56,25 @@ Query with_newest_driver(const Catalog& catalog, Query query) {
   query.driver.nvml = nvml;
   // Without a driver, a GPU that is newer than the tables has no known capability.
   if (!query.gpu->capability) query.gpu->capability = catalog.families.back().capability;
+  const auto update_own = [&](Gpu& gpu) {
+    if (gpu.hosts) gpu.hosts->driver = catalog.newest_driver(gpu, query.system.os);
+  };
+  update_own(*query.gpu);
+  std::ranges::for_each(query.other_gpus, update_own);
   return query;
 }
 
 /// Adds each of the other GPUs that the framework will use, the newest first, as long as some plan
 /// runs on them all without more work by hand. Gives the names of those that are left out.
+/// The GPUs of several machines are all added.
 Strings add_other_gpus(const Catalog& catalog, const Snapshot& machine, Query& query) {
   Strings left_out;
   const std::vector<const Gpu*> gpus = nvidia_gpus(machine);
   if (gpus.size() < 2) return left_out;
+  if (gpus.front()->hosts) {
+    for (std::size_t i = 1; i < gpus.size(); ++i) query.other_gpus.push_back(*gpus[i]);
+    return left_out;
+  }
   const auto alone = search_everywhere(catalog, query).choice;
   for (const Gpu* gpu : gpus) {
     if (!alone || gpu == gpus.front()) continue;
@@ -286,7 +296,7 @@ Recommendation plan_for_gpu(const Catalog& catalog, const Snapshot& machine, Que
   } else {
     recommendation.reasons = why_this_gpu_plan(catalog, query, answer);
     recommendation.warnings = gpu_warnings(catalog, machine, *recommendation.plan);
-    if (!query.other_gpus.empty())
+    if (!query.other_gpus.empty() && !query.gpu->hosts)
       offers.offer(for_main_gpu, say("doing without the {}", query.other_gpus.back().name));
     Query other = query;
     other.takes_any_index = true;
@@ -330,7 +340,11 @@ Recommendation make_plan(const Catalog& tables, const Snapshot& machine, const W
     return plan_for_cpu(catalog, machine, query);
   }
   query.gpu = *gpu;
-  if (const auto problem = driver_problem(catalog, machine.driver, *gpu)) {
+  for (const Gpu* one : gpu->hosts ? nvidia_gpus(machine) : std::vector{gpu}) {
+    const auto problem = driver_problem(catalog, query.driver_of(*one), *one);
+    if (!problem) continue;
+    query.driver = query.driver_of(*one);
+    if (gpu->hosts) add_other_gpus(catalog, machine, query);
     return plan_without_driver(catalog, query, *problem);
   }
   return plan_for_gpu(catalog, machine, query);

@@ -25,6 +25,8 @@ struct Query {
   /// A further condition, if it is set.
   std::function<bool(const Plan&)> accepts = {};
 
+  const Driver& driver_of(const Gpu& one) const { return one.hosts ? one.hosts->driver : driver; }
+
   /// `gpu`, then the others.
   std::vector<Gpu> gpus() const {
     std::vector<Gpu> all = {*gpu};

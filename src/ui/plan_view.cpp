@@ -1,6 +1,7 @@
 #include "ui/plan_view.hpp"
 
 #include "base/lists.hpp"
+#include "model/machine_kinds.hpp"
 
 namespace gpuready::ui {
 namespace {
@@ -12,8 +13,20 @@ Message and_then(const Message& first, const Message& second) {
 void show_machine(const Console& console, const Snapshot& machine, bool verbose) {
   console.row(Mark::none, say("System"), describe(machine.system, verbose));
   if (machine.gpus.empty()) console.row(Mark::none, say("GPU"), say("none found"));
-  for (const Gpu& gpu : machine.gpus) console.row(Mark::none, say("GPU"), describe(gpu));
-  if (main_gpu(machine) != nullptr)
+  bool has_named_hosts = false;
+  for (const Gpu& gpu : machine.gpus) {
+    console.row(Mark::none, say("GPU"), describe(gpu));
+    if (!gpu.hosts || gpu.hosts->names.empty()) continue;
+    has_named_hosts = true;
+    console.row(
+        Mark::none, {},
+        say("in {}; driver: {}", some_hosts(gpu.hosts->names), describe(gpu.hosts->driver)));
+  }
+  const auto has_same_driver = [&](const Gpu& gpu) {
+    return !gpu.hosts || gpu.hosts->driver.version == machine.driver.version;
+  };
+  if (main_gpu(machine) != nullptr && !has_named_hosts &&
+      std::ranges::all_of(machine.gpus, has_same_driver))
     console.row(Mark::none, say("Driver"), describe(machine.driver));
 }
 

@@ -111,31 +111,13 @@ Value seen_from_windows(const Value& report, const Guest& guest) {
 }
 
 std::optional<Proof> proof_in(const Value& report) {
-  if (report["steps"].items().empty()) return std::nullopt;
-  Proof proof;
-  proof.verdict = named<Verdict>(report["verdict"].text()).value_or(Verdict::unknown);
-  proof.framework = named<Framework>(report["plan"]["framework"]["name"].text());
-  for (const Value& step : report["steps"].items()) {
-    // A gpuready of another version may have other steps.
-    const auto id = named<StepId>(step["id"].text());
-    if (!id) continue;
-    Step& read = proof.steps.emplace_back();
-    read.id = *id;
-    read.status = named<StepStatus>(step["status"].text()).value_or(StepStatus::fail);
-    read.device = named<Device>(step["device"].text()).value_or(Device::cpu);
-    read.detail = relayed(step["detail"]);
-    if (const auto gpu = step["gpu"].integer()) read.gpu = static_cast<int>(*gpu);
-    if (read.id == StepId::import && read.status == StepStatus::pass)
-      proof.version = report["plan"]["framework"]["version"].text();
-  }
-  for (const Value& finding : report["findings"].items()) {
-    Fix fix{relayed(finding["fix"]["summary"]), {}};
-    for (const Value& command : finding["fix"]["commands"].items())
-      fix.commands.push_back(command.texts());
-    proof.findings.push_back({finding["id"].text(),
-                              named<Severity>(finding["severity"].text()).value_or(Severity::error),
-                              finding["subject"].text(), relayed(finding["message"]),
-                              finding["evidence"].texts(), fix});
+  std::optional<Proof> proof = proof_from_json(report);
+  if (!proof) return proof;
+  const Value& framework = report["plan"]["framework"];
+  proof->framework = named<Framework>(framework["name"].text());
+  for (const Step& step : proof->steps) {
+    if (step.id == StepId::import && step.status == StepStatus::pass)
+      proof->version = framework["version"].text();
   }
   return proof;
 }

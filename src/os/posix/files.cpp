@@ -2,7 +2,6 @@
 
 #include <dirent.h>
 #include <fcntl.h>
-#include <sys/file.h>
 #include <sys/mman.h>
 #include <sys/stat.h>
 #include <sys/statvfs.h>
@@ -218,17 +217,6 @@ Result<MappedFile> MappedFile::open(const std::string& path) {
   mapped.mapping_.reset(start, [size](void* address) { munmap(address, size); });
   mapped.bytes_ = {static_cast<const char*>(start), size};
   return mapped;
-}
-
-Result<std::optional<FileLock>> FileLock::try_take(const std::string& path) {
-  TRY(make_folders(parent_path(path)));
-  internal::Descriptor file(open(path.c_str(), O_RDWR | O_CREAT | O_CLOEXEC, 0666));
-  if (!file) return internal::cannot_write(path);
-  // Some cluster file systems have no locks at all; there the work goes ahead unguarded.
-  if (flock(file.get(), LOCK_EX | LOCK_NB) != 0 && errno == EWOULDBLOCK) return std::nullopt;
-  FileLock lock;
-  lock.handle_ = std::make_shared<internal::Descriptor>(std::move(file));
-  return lock;
 }
 
 void set_current_folder(const std::string& folder) {

@@ -43,13 +43,15 @@ class PosixChild final : public Child {
     for (int tries = 0; tries < 200 && waitpid(id_, nullptr, WNOHANG) == 0; ++tries) usleep(10000);
   }
 
-  News wait() override {
+  bool ask_to_end() override { return kill(id_, SIGTERM) == 0; }
+
+  News wait(bool may_wait) override {
     News news;
     // WNOWAIT keeps the id reserved, so that the destructor cannot signal a stranger's group.
     siginfo_t info{};
     waitid(P_PID, static_cast<id_t>(id_), &info, WEXITED | WNOHANG | WNOWAIT);
     const bool ended = info.si_pid == id_;
-    const int silence_limit = ended ? 0 : streams_[0] || streams_[1] ? 100 : 1;
+    const int silence_limit = ended || !may_wait ? 0 : streams_[0] || streams_[1] ? 100 : 1;
     if (!read_streams(silence_limit, news) && ended) {
       news.exit = Exit{info.si_code == CLD_EXITED ? Exit::Kind::exited : Exit::Kind::signalled,
                        static_cast<std::uint32_t>(info.si_status)};
@@ -86,7 +88,7 @@ Result<std::unique_ptr<Child>> Child::start(const Command& command) {
   Pipe error;
   if (!output.open() || !error.open()) return cannot_start(command);
   TRY_SET(const pid_t id, spawn(command, [&] {
-            setpgid(0, 0);
+            command.has_no_terminal ? setsid() : setpgid(0, 0);
             dup2(open("/dev/null", O_RDONLY | O_CLOEXEC), STDIN_FILENO);
             dup2(output.write_end.get(), STDOUT_FILENO);
             dup2(error.write_end.get(), STDERR_FILENO);

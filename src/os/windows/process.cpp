@@ -18,8 +18,11 @@ class WindowsChild final : public Child {
     WaitForSingleObject(spawned_.process.get(), 2000);
   }
 
-  News wait() override {
-    const bool ended = WaitForSingleObject(spawned_.process.get(), 30) == WAIT_OBJECT_0;
+  bool ask_to_end() override { return false; }
+
+  News wait(bool may_wait) override {
+    const bool ended =
+        WaitForSingleObject(spawned_.process.get(), may_wait ? 30 : 0) == WAIT_OBJECT_0;
     News news{{streams_[0].take(), streams_[1].take()}, {}};
     if (DWORD code = 0; ended && GetExitCodeProcess(spawned_.process.get(), &code)) {
       news.exit = Exit{Exit::Kind::exited, code};

@@ -1,0 +1,66 @@
+#pragma once
+
+#include <functional>
+
+#include "fleet/answers.hpp"
+#include "fleet/slurm_nodes.hpp"
+#include "os/environment.hpp"
+
+namespace gpuready::fleet {
+
+/// How the user wants Slurm to be used.
+struct SlurmWishes {
+  /// Empty for every node that has GPUs or, inside a job, for that job's nodes.
+  std::string partition;
+  /// How long a job may wait in the queue. Without it, a busy node gets no job.
+  std::optional<std::chrono::seconds> wait = {};
+  /// The most that one job asks for; by default all that are free on its node.
+  std::optional<std::uint64_t> gpus = {};
+};
+
+/// What each job does.
+struct NodeWork {
+  /// For gpuready, which must print a report.
+  Strings arguments;
+  std::chrono::seconds time_limit;
+  /// A cluster's default may be too little for a framework.
+  std::uint64_t memory_mib = 0;
+};
+
+/// The nodes, of which one job takes whichever it can get first.
+using Candidates = std::vector<const Node*>;
+
+class Slurm {
+ public:
+  /// Asks sinfo for the nodes. There is at least one.
+  static Result<Slurm> open(const SlurmWishes& wishes, const os::Environment& environment);
+
+  const std::vector<Node>& nodes() const { return nodes_; }
+  /// For a node that gets no job, with Slurm's reason.
+  static Answer passed_by(const Node& node);
+
+  /// Runs the jobs side by side with srun, and gives one answer for each as it comes. No job is
+  /// left in the queue afterwards, even after Ctrl-C.
+  Result<> run(const std::vector<Candidates>& jobs, const NodeWork& work, Progress& progress,
+               const std::function<void(const Answer&)>& on_answer) const;
+
+ private:
+  struct Job {
+    Candidates nodes;
+    std::uint64_t gpus = 0;
+  };
+
+  /// No value if none of them can be had.
+  std::optional<Job> job_on(const Candidates& candidates) const;
+  std::chrono::seconds time_in_queue(const NodeWork& work) const;
+  Strings options_for(const Job& job, const NodeWork& work) const;
+
+  SlurmWishes wishes_;
+  os::Environment environment_;
+  std::string srun_;
+  /// This program runs in a job, and takes only steps of that.
+  bool is_in_job_ = false;
+  std::vector<Node> nodes_;
+};
+
+}  // namespace gpuready::fleet
