@@ -21,6 +21,15 @@ need_packages() {
     apt-get install -y -qq --no-install-recommends "${missing[@]}" >/dev/null </dev/null
 }
 
+# Unpacks a Debian package into build/tools. Installing it would start a server that listens to the
+# network.
+unpack_package() {
+  local folder=$root/build/tools/$1
+  [[ ! -d $folder/usr ]] || return 0
+  mkdir -p "$folder"
+  (cd "$folder" && apt-get download -qq -o APT::Sandbox::User=root "$1" && dpkg -x ./*.deb . && rm ./*.deb) >&2
+}
+
 # need_build_packages PRESET
 need_build_packages() {
   need_packages ca-certificates cmake curl g++ libarchive-dev libbz2-dev libcli11-dev \

@@ -113,13 +113,12 @@ void show_way_on(const ui::Console& console, const Options& options, const Fleet
     return std::ranges::any_of(group.fix.commands,
                                [](const Strings& one) { return one.front() == "gpuready"; });
   };
-  const std::string machines =
-      options.has("--slurm") ? slurm_word(options) : "--inventory=" + *options["--inventory"];
+
   if (std::ranges::any_of(summary.groups, lacks_framework)) {
     console.blank();
     console.paragraph(say("To set them all up, or to check only their GPUs:"));
-    console.command({"gpuready", "fleet", "setup", machines});
-    console.command({"gpuready", "fleet", "check", machines, "--native"});
+    console.command(for_same_machines({"gpuready", "fleet", "setup"}, options));
+    console.command(for_same_machines({"gpuready", "fleet", "check", "--native"}, options));
   } else if (options.has("--inventory") && std::ranges::any_of(summary.groups, runs_gpuready)) {
     console.blank();
     console.paragraph(say("On each host, gpuready is in the folder {}.", "~/.local/opt/gpuready"));

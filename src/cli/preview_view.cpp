@@ -37,9 +37,8 @@ Strings command_for_same_machine(const std::string& command, const Options& opti
   for (const char* option : {"--project", "--for", "--os", "--from", "--group", "--module"}) {
     for (const std::string& value : options.words(option)) append(words, {option, value});
   }
-  if (options.has("--slurm")) words.push_back(slurm_word(options));
   if (options.has("--no-proof")) words.emplace_back("--no-proof");
-  return words;
+  return for_same_machines(words, options);
 }
 
 Strings words_for_extras(const jobs::Preview& preview, const Options& options) {

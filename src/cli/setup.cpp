@@ -110,7 +110,7 @@ void show_without_proof(const ui::Console& console, const Options& options,
   console.headline(say("{} is installed. The proof was left out.", manifest.name));
   console.paragraph(say("To prove it, where it will run:"));
   console.command(options.has("--slurm")
-                      ? Strings{"gpuready", "fleet", "verify", manifest.name, slurm_word(options)}
+                      ? for_same_machines({"gpuready", "fleet", "verify", manifest.name}, options)
                       : Strings{"gpuready", "verify", manifest.name});
   show_how_to_use(console, outcome);
 }
@@ -130,14 +130,14 @@ void show_cluster_proof(const ui::Console& console, const Options& options,
     console.paragraph(
         say("The environment {} is kept, marked as unproven. To check it again, or to remove it:",
             target.manifest.name));
-    console.command({"gpuready", "setup", target.manifest.name, slurm_word(options)});
+    console.command(for_same_machines({"gpuready", "setup", target.manifest.name}, options));
     console.command({"gpuready", "remove", target.manifest.name});
     return;
   }
   console.paragraph(say("Its Python needs no activation and no CUDA module. To run a script:"));
   Strings job = {"srun"};
-  if (!options["--slurm"]->empty()) job.push_back("--partition=" + *options["--slurm"]);
-  if (plan.uses_cuda()) job.emplace_back("--gres=gpu:1");
+  if (!options["--slurm"]->empty()) append(job, {"--partition", *options["--slurm"]});
+  if (plan.uses_cuda()) append(job, {"--gres", "gpu:1"});
   append(job, {target.python(), "train.py"});
   console.command(job);
   show_module(console, outcome);

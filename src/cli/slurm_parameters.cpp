@@ -12,9 +12,12 @@ std::vector<Parameter> slurm_parameters(const Message& help, Strings excludes) {
       {"--time-limit", "SECONDS", say("How long the work on one machine may take")}};
 }
 
-std::string slurm_word(const Options& options) {
-  const std::string partition = options["--slurm"].value_or("");
-  return partition.empty() ? "--slurm" : "--slurm=" + partition;
+Strings for_same_machines(Strings command, const Options& options) {
+  for (const char* option : {"--slurm", "--inventory"}) {
+    if (options.has(option)) command.emplace_back(option);
+    if (!options[option].value_or("").empty()) command.push_back(*options[option]);
+  }
+  return command;
 }
 
 Result<std::optional<jobs::ClusterRequest>> read_cluster_request(const Options& options) {

@@ -75,7 +75,7 @@ void compare_bandwidth(const std::vector<MachineSummary>& machines,
   const auto for_each_rate = [&](const auto& use) {
     for (const MachineSummary& machine : machines) {
       for (const GpuSummary& gpu : machine.gpus) {
-        for (std::size_t way = 0; way < gpu.rates.size() && !gpu.is_busy; ++way) {
+        for (std::size_t way = 0; way < gpu.rates.size(); ++way) {
           if (gpu.rates.at(way) && use(machine, gpu, way, rates[{gpu.name, way}])) break;
         }
       }
@@ -86,21 +86,19 @@ void compare_bandwidth(const std::vector<MachineSummary>& machines,
     return false;
   });
   for (auto& [key, all] : rates) std::ranges::sort(all);
-  for_each_rate(
-      [&](const MachineSummary& machine, const GpuSummary& gpu, std::size_t way, const auto& all) {
-        const double median = all.at(all.size() / 2);
-        if (*gpu.rates.at(way) >= least_usual_share * median) return false;
-        const std::string own = decimal(*gpu.rates.at(way), 1);
-        const Message where = std::array{say("to it"), say("from it"), say("within it")}.at(way);
-        found.push_back({Difference::Kind::bandwidth,
-                         gpu.name,
-                         own,
-                         decimal(median, 1),
-                         {machine.host},
-                         say("GPU {} is slow: copies {} reach {} GB/s, and {} on the usual {}",
-                             gpu.number, where, own, decimal(median, 1), gpu.name)});
-        return true;
-      });
+  for_each_rate([&](const MachineSummary& machine, const GpuSummary& gpu, std::size_t way,
+                    const auto& all) {
+    const double median = all.at(all.size() / 2);
+    if (*gpu.rates.at(way) >= least_usual_share * median) return false;
+    const std::string own = decimal(*gpu.rates.at(way), 1);
+    const Message where = std::array{say("to it"), say("from it"), say("within it")}.at(way);
+    Message message = say("GPU {} is slow: copies {} reach {} GB/s, and {} on the usual {}",
+                          gpu.number, where, own, decimal(median, 1), gpu.name);
+    if (gpu.is_busy) message = say("{}; another program was using it", message);
+    found.push_back(
+        {Difference::Kind::bandwidth, gpu.name, own, decimal(median, 1), {machine.host}, message});
+    return true;
+  });
 }
 
 }  // namespace

@@ -27,7 +27,8 @@ std::vector<MachineSummary> sorted_by_name(std::vector<MachineSummary> machines)
   std::multimap<std::string, MachineSummary*> order;
   std::set<std::string> taken;
   for (MachineSummary& machine : machines) {
-    const std::string name = printable(machine.host);
+    const std::string name =
+        replace_all(replace_all(printable(machine.host), "\n", " "), "\t", " ");
     machine.host = name;
     for (int number = 2; !taken.insert(machine.host).second; ++number)
       machine.host = name + " (" + std::to_string(number) + ')';

@@ -3,6 +3,7 @@
 #include "base/secrets.hpp"
 #include "install/activation.hpp"
 #include "install/bridge_install.hpp"
+#include "install/group_access.hpp"
 #include "install/libraries.hpp"
 #include "install/package_install.hpp"
 #include "install/pip_constraints.hpp"
@@ -63,6 +64,7 @@ Result<> carry_out(Action action, installers::Session& session, Target& target,
       TRY(start_afresh(session, target));
       prefetch.start(session, target, lock);
       TRY(install_python(session, target, lock));
+      TRY(protect_from_group(session.home(), target.prefix, session.environment()));
       TRY(write_hook(target));
       manifest.base_packages = store::package_entries(target.prefix, manifest.plan);
       return {};

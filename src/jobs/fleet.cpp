@@ -1,5 +1,8 @@
 #include "jobs/fleet.hpp"
 
+#include <atomic>
+#include <future>
+
 #include "base/language.hpp"
 #include "fleet/summary.hpp"
 #include "inspect/saved_machine.hpp"
@@ -22,6 +25,14 @@ Result<fleet::Answer> answer_in_file(const std::string& file) {
   if (!report) return unusable_file(file, report.error());
   return fleet::Answer{report->host.empty() ? inspect::host_by_file(file) : report->host,
                        std::move(*report)};
+}
+
+MachineSummary judge_file(const std::string& file, bool requires_gpu) {
+  Result<fleet::Answer> answer = answer_in_file(file);
+  if (!answer)
+    answer =
+        fleet::no_answer(inspect::host_by_file(file), "report-damaged", answer.error().message);
+  return fleet::judge(*answer, requires_gpu);
 }
 
 std::string language_option() { return "--lang=" + std::string(tag_of(current_language())); }
@@ -55,15 +66,19 @@ Result<Report> load_report(const std::string& file) {
 
 Result<FleetSummary> sum_up_saved(const Strings& places, bool requires_gpu) {
   TRY_SET(const inspect::ReportFiles found, inspect::find_reports(places));
-  std::vector<MachineSummary> machines;
-  for (const std::string& file : found.files) {
-    TRY(os::check_interrupt());
-    Result<fleet::Answer> answer = answer_in_file(file);
-    if (!answer)
-      answer =
-          fleet::no_answer(inspect::host_by_file(file), "report-damaged", answer.error().message);
-    machines.push_back(fleet::judge(*answer, requires_gpu));
-  }
+  std::vector<MachineSummary> machines(found.files.size());
+  std::atomic<std::size_t> next = 0;
+  const auto read_some = [&] {
+    for (std::size_t i = 0; (i = next++) < machines.size() && !os::interrupted();)
+      machines[i] = judge_file(found.files[i], requires_gpu);
+  };
+  constexpr unsigned most_threads = 4;
+  std::vector<std::future<void>> readers;
+  for (unsigned i = 1; i < std::min(std::thread::hardware_concurrency(), most_threads); ++i)
+    readers.push_back(std::async(std::launch::async, read_some));
+  read_some();
+  for (std::future<void>& reader : readers) reader.get();
+  TRY(os::check_interrupt());
   FleetSummary summary = fleet::sum_up(std::move(machines));
   summary.passed_over = found.passed_over;
   return summary;

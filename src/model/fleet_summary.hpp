@@ -22,7 +22,7 @@ struct GpuSummary {
   std::string name;
   /// `skip` if no check ran on it.
   StepStatus status = StepStatus::skip;
-  /// Another program was using it, so its rates say little.
+  /// Another program was using it, which may have lowered its rates.
   bool is_busy = false;
   /// In GB/s, in the order of `CopyDirection`.
   std::array<std::optional<double>, 3> rates = {};

@@ -21,6 +21,9 @@ Result<> share_folder(const std::string& folder, GroupId group);
 
 /// Whether the group's members may pass through the folder, going by its mode.
 bool may_enter(GroupId group, const std::string& folder);
+/// Takes from the group and from all others any right to write to `path` that they do not have for
+/// `folder`. It follows no link.
+void limit_writing(const std::string& path, const std::string& folder);
 /// Lets them read it, unless they may already. It never lets them write, and follows no link.
 Result<> let_read(GroupId group, const std::string& path);
 

@@ -68,7 +68,7 @@ void add_gpu_gauges(const FleetSummary& summary, Gauges& gauges) {
 
 std::string metrics_text(const FleetSummary& summary) {
   Gauges gauges;
-  gauges.begin("summary_timestamp_seconds", "When this summary was made.");
+  gauges.begin("last_run_timestamp_seconds", "When this summary was made.");
   gauges.add({}, static_cast<double>(std::chrono::system_clock::to_time_t(summary.time)));
   gauges.begin("machines", "How many machines have each verdict.");
   for (const std::string_view verdict : names_of(Verdict{}))

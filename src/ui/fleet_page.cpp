@@ -117,6 +117,7 @@ Html groups_html(const FleetSummary& summary) {
   for (const CauseGroup& group : summary.groups) {
     Html inside = element("h3", {}, as_html(group.title)) +
                   element("p", {{"class", "hosts"}}, as_html(listed(group.hosts))) +
+                  element("p", {}, as_html(example_of(group))) +
                   element("p", {}, as_html(say("Fix: {}", group.fix.summary)));
     for (const Strings& command : group.fix.commands)
       inside += element(
@@ -159,7 +160,7 @@ Html chart_html(const FleetSummary& summary) {
     for (const Bar& bar : bars) {
       const Message name = say("{}, GPU {}", summary.machines[bar.machine].host, bar.gpu->number);
       const Message rate = say("{} GB/s", decimal(bar.rate, 1));
-      const bool is_slow = bar.rate < least_usual_share * median && !bar.gpu->is_busy;
+      const bool is_slow = bar.rate < least_usual_share * median;
       const Html length =
           element("i", {{"style", "width:" + decimal(100 * bar.rate / fastest, 1) + '%'}}, "");
       rows += element(

@@ -21,9 +21,7 @@ Mark mark_of(Verdict verdict) {
 void show_group(const Console& console, const CauseGroup& group, bool verbose) {
   console.blank();
   console.headline(say("{}: {}", hosts_to_show(group.hosts, verbose), group.title));
-  console.item(Mark::bullet, group.hosts.size() == 1
-                                 ? group.example
-                                 : say("{}: {}", group.hosts.front(), group.example));
+  console.item(Mark::bullet, example_of(group));
   if (!group.evidence.empty()) console.verbatim(last_lines(join(group.evidence, "\n"), 4), 6);
   if (!group.fix.summary.empty()) console.item(Mark::bullet, say("Fix: {}", group.fix.summary));
   // Spelled for the other machine, where gpuready may be anywhere.
@@ -69,6 +67,11 @@ Message headline_of(const FleetSummary& summary) {
   return std::ranges::any_of(summary.machines, has_only_gpus)
              ? say("The GPUs compute correctly on {} of {} machines.", good, all)
              : say("{} of {} machines can train on a GPU.", good, all);
+}
+
+Message example_of(const CauseGroup& group) {
+  return group.hosts.size() == 1 ? group.example
+                                 : say("{}: {}", group.hosts.front(), group.example);
 }
 
 Message verdict_label(Verdict verdict) {

@@ -7,6 +7,8 @@ namespace gpuready::ui {
 
 /// "37 of 40 machines can train on a GPU."
 Message headline_of(const FleetSummary& summary);
+/// What the first of its machines says, with its name if there are several.
+Message example_of(const CauseGroup& group);
 /// A few words for a machine with that verdict.
 Message verdict_label(Verdict verdict);
 /// Each difference with its hosts. Unless `verbose`, the same hosts have only a few packages named.

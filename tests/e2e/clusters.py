@@ -15,6 +15,7 @@ from systems import BUILD, Linux
 
 USER = pwd.getpwnam("nobody")
 AS_USER = ("setpriv", f"--reuid={USER.pw_uid}", f"--regid={USER.pw_gid}", "--clear-groups")
+SSHD = BUILD / "tools/openssh-server/usr/sbin/sshd"
 QUIET = {"stdin": subprocess.DEVNULL, "stdout": subprocess.DEVNULL, "stderr": subprocess.DEVNULL}
 
 SLURM_CONF = """\
@@ -172,7 +173,6 @@ class Lab(Network):
 
     def __init__(self, stack):
         super().__init__(stack)
-        Path("/run/sshd").mkdir(exist_ok=True)
         self.key = self.user / "key"
         for key in (self.key, self.folder / "host-key"):
             subprocess.run(["ssh-keygen", "-q", "-t", "ed25519", "-N", "", "-f", key], check=True)
@@ -181,28 +181,36 @@ class Lab(Network):
         lines, known = ["down ansible_port=2200"], []
         for port, (host, gpus) in enumerate(self.HOSTS.items(), 2201):
             self.start_host(host, port, gpus)
-            lines.append(f"{host} ansible_port={port} ansible_remote_tmp={self.folder}/{host}/tmp")
+            lines.append(f"{host} ansible_port={port}")
             known.append(f"[127.0.0.1]:{port} {host_key}")
         (self.folder / "known").write_text("".join(known))
         self.inventory = self.folder / "hosts.ini"
         self.inventory.write_text(
-            "\n".join([*lines, "[all:vars]", "ansible_host=127.0.0.1", "ansible_user=root"])
+            "\n".join([*lines, "[all:vars]", "ansible_host=127.0.0.1", "ansible_user=lab"])
             + f"\nansible_ssh_private_key_file={self.key}\n"
             + "ansible_python_interpreter=/usr/bin/python3\n"
             + f"ansible_ssh_common_args=-oUserKnownHostsFile={self.folder}/known\n"
         )
 
     def start_host(self, host, port, gpus):
-        home = self.folder / host
-        home.mkdir()
-        variables = self.on_gpus(gpus) | {"HOME": str(home), "PATH": "/usr/bin:/bin"}
-        exports = " ".join(shlex.quote(f"{name}={value}") for name, value in variables.items())
+        home = self.own_folder(host)
+        exports = " ".join(
+            shlex.quote(f"{name}={value}") for name, value in self.on_gpus(gpus).items()
+        )
         login = self.folder / f"{host}.sh"
-        login.write_text(f'export {exports}\ncd "$HOME" && exec sh -c "$SSH_ORIGINAL_COMMAND"\n')
+        login.write_text(f'export {exports}\nexec sh -c "$SSH_ORIGINAL_COMMAND"\n')
+        # Each host has its own list of users, in a mount namespace.
+        users = self.folder / f"{host}.passwd"
+        users.write_text(
+            "root:*:0:0::/root:/bin/sh\nsshd:*:999:999::/run/sshd:/bin/false\n"
+            f"lab:*:{USER.pw_uid}:{USER.pw_gid}::{home}:/bin/sh\n"
+        )
         settings = {"ListenAddress": f"127.0.0.1:{port}", "HostKey": self.folder / "host-key"}
-        settings |= {"AuthorizedKeysFile": f"{self.key}.pub", "StrictModes": "no", "UsePAM": "yes"}
-        settings |= {"PidFile": home / "sshd.pid", "ForceCommand": f"sh {login}"}
+        settings |= {"AuthorizedKeysFile": f"{self.key}.pub", "StrictModes": "no"}
+        settings |= {"PidFile": self.folder / f"{host}.pid", "ForceCommand": f"sh {login}"}
         settings |= {"Subsystem": "sftp /usr/lib/openssh/sftp-server"}
         options = [f"-o{name}={value}" for name, value in settings.items()]
-        self.keep(*self.inside, "/usr/sbin/sshd", "-D", "-f", "/dev/null", *options)
-        wait_until((home / "sshd.pid").exists)
+        own_files = 'mount --bind "$0" /etc/passwd && mount -t tmpfs none /run && mkdir /run/sshd'
+        start = ("unshare", "--mount", "sh", "-c", f'{own_files} && exec "$@"', users)
+        self.keep(*self.inside, *start, SSHD, "-D", "-f", "/dev/null", *options)
+        wait_until(settings["PidFile"].exists)

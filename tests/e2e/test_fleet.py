@@ -11,7 +11,7 @@ import time
 import pytest
 from clusters import NEW_NODE, USER, Cluster, Lab
 from networks import Site, serving, wait_until
-from small_index import SmallWorld
+from small_index import SmallWorld, publish
 from systems import BUILD, Linux
 
 pytestmark = pytest.mark.skipif(os.geteuid() != 0, reason="a network namespace needs root")
@@ -44,6 +44,9 @@ def small_bundle(tmp_path_factory, store, space):
     folder = tmp_path_factory.mktemp("bundle")
     with serving(Site()) as site:
         world = SmallWorld(Linux(folder / "home"), site, folder, store, space)
+        pip = ("/usr/bin/python3", "-m", "pip", "download", "--quiet", "--only-binary=:all:")
+        subprocess.run([*pip, "--dest", folder / "uv", "uv"], check=True)
+        publish(site, next((folder / "uv").iterdir()))
         run = world.run("bundle", "--route", "cpu", "--tensorflow", "2.10", "-o", "small.zip")
     assert run.code == 0, run.err
     return folder / "small.zip"
@@ -91,12 +94,12 @@ def test_a_node_without_a_framework_cannot_train(cluster):
     run = cluster.run("fleet", "check", "--slurm", "good")
     assert run.code == 1 and run.out.startswith("0 of 2 machines can train on a GPU.")
     assert "n1, n2: this Python has no TensorFlow" in run.out
-    assert "fleet setup --slurm=good" in run.out
+    assert "fleet setup --slurm good" in run.out
 
 
 def test_wrong_results_a_slow_link_and_a_lost_gpu_are_seen(cluster):
     cluster.equip("n1", NEW_NODE | {"MOCK_FAULTS": "cuLaunchKernel=wrong@1"})
-    cluster.equip("n3", {"MOCK_GPUS": "NVIDIA A100-SXM4-40GB:8.0:40960", "MOCK_PCIE": "4:4:16:80"})
+    cluster.equip("n3", {"MOCK_GPUS": "NVIDIA A100-SXM4-40GB:8.0:40960", "MOCK_PCIE": "4:16:16:40"})
     run = check(cluster)
     assert groups(run) == {"wrong-result": ["n1"]}
     assert [one["status"] for one in machine(run, "n1")["gpus"]] == ["pass", "fail"]
@@ -211,7 +214,7 @@ def test_a_group_that_cannot_write_uses_it_through_lmod(cluster, small_bundle):
         command = [*COLLEAGUE, "bash", "-c", start + script, modules]
         return subprocess.run(command, env=variables, cwd="/", capture_output=True, text=True)
 
-    used = as_colleague('python -c "import sys, tensorflow; print(sys.prefix)"')
+    used = as_colleague('python -c "import sys, tensorflow_cpu.part1.file1; print(sys.prefix)"')
     assert used.stdout == f"{prefix}\n", used.stderr
     seen = json.loads(as_colleague('"$G" doctor --json --verbose').stdout)
     assert seen["machine"]["software"]["python"]["kind"] == "gpuready"
@@ -328,7 +331,7 @@ def test_the_role_serves_a_playbook_of_ones_own(lab, real_bundle):
         return counts["pc1"]
 
     assert "changed=3" in recap()
-    assert "changed=0" in recap() and "changed=0" in recap("--check")
+    assert "changed=0" in recap("--check") and "changed=0" in recap()
     run = lab.run("doctor", "--from", "gpuready-reports", "--json")
     assert verdicts(run) == {"down": "unknown", "pc1": "cpu-only"}
     assert machine(through_ansible(lab, "verify", "--limit", "pc1"), "pc1")["trained"]

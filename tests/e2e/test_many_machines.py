@@ -12,6 +12,7 @@ from stand_ins import Setup
 from stored import STORED
 from systems import BUILD, Linux
 
+PROMTOOL = BUILD / "tools/prometheus/usr/bin/promtool"
 HOSTILE = '<img src=x onerror="document.title=1">\\"}\n\x1b[31m机房'
 
 
@@ -21,9 +22,11 @@ def healthy(tmp_path_factory, store, space):
     folder = tmp_path_factory.mktemp("healthy")
     machine = Setup(Linux(folder / "home"), store, space, folder)
     machine.add_package("numpy", "1.26.4")
-    run = machine.run("report", "--named", "--proof", "native", "--python", machine.python)
+    run = machine.run("report", "--named", "--python", machine.python)
     assert run.json["verdict"] == "gpu" and run.json["host"] == os.uname().nodename, run.out
-    return run.json
+    # That toolkit's cuBLAS can be found, and cannot compute.
+    machine.search = [BUILD / "linux/mock-math"]
+    return run.json | {"proof": machine.run("verify", "--native", "--json").json}
 
 
 def bandwidth_of(report):
@@ -128,7 +131,7 @@ def test_the_outputs_keep_names_as_text_and_replace_only_their_own(system, repor
         run = system.run(*command)
         assert run.code == 1 and "\x1b" not in run.out, run.err
     metrics, saved, page = (one.read_text() for one in files)
-    checked = subprocess.run(["promtool", "check", "metrics"], input=metrics, text=True)
+    checked = subprocess.run([PROMTOOL, "check", "metrics"], input=metrics, text=True)
     assert checked.returncode == 0
     assert 'gpuready_machines{verdict="broken"} 3\n' in metrics
     assert 'gpuready_machine_ready{host="pc9"} 0\n' in metrics
@@ -152,7 +155,9 @@ def test_the_page_filters_its_machines_and_its_chart(linux, reports, healthy, tm
     options = webdriver.ChromeOptions()
     for option in ("--headless", "--no-sandbox", "--window-size=1200,1500"):
         options.add_argument(option)
-    with webdriver.Chrome(service=Service(shutil.which("chromedriver")), options=options) as browser:
+    with webdriver.Chrome(
+        service=Service(shutil.which("chromedriver")), options=options
+    ) as browser:
 
         def shown(selector):
             found = browser.find_elements("css selector", selector)
@@ -211,6 +216,9 @@ def test_without_a_proof_it_is_installed_and_unproven(world):
     run = world.run("setup", "image", "--yes", "--route=cpu", "--tensorflow=2.10", "--no-proof")
     assert run.code == 0 and "The proof was left out." in run.out, run.err
     assert world.system.state_of("image") == "unproven"
+    # conda's own files would let the group write.
+    files = (world.system.home / "envs/image/lib").rglob("*")
+    assert not [one for one in files if not one.is_symlink() and one.stat().st_mode & 0o022]
 
 
 @pytest.mark.parametrize(

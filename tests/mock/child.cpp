@@ -3,6 +3,7 @@
 #include <cstdio>
 #include <thread>
 
+#include "os/files.hpp"
 #include "os/platform.hpp"
 #include "os/terminal.hpp"
 
@@ -15,6 +16,11 @@ int main(int argc, char** argv) {
   if (job == "variable")
     os::write(os::Stream::output, os::Environment::of_this_process().text(arguments.at(1)));
   if (job == "sleep") std::this_thread::sleep_for(std::chrono::minutes(5));
+  if (job == "lock") {
+    const auto lock = os::FileLock::try_take(arguments.at(1));
+    if (!lock || !*lock) return lock ? 1 : 2;
+    std::this_thread::sleep_for(std::chrono::seconds(std::stoi(arguments.at(2))));
+  }
   if (job == "crash") __builtin_trap();
   if (job == "copy") {
     for (int c = 0; (c = std::getchar()) != EOF;)

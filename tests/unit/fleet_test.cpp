@@ -11,7 +11,9 @@ using fleet::Node;
 
 Node node_from(const std::string& state, const std::string& gpus = "gpu:2",
                const std::string& used = "gpu:0") {
-  return fleet::nodes_in({"n1|gpu|up|" + state + '|' + gpus + '|' + used + "|0/4/0/4|900|(null)|none"}).at(0);
+  return fleet::nodes_in(
+             {"n1|gpu|up|" + state + '|' + gpus + '|' + used + "|0/4/0/4|900|(null)|none"})
+      .at(0);
 }
 
 TEST(SlurmNodes, CountsGpusHoweverTheyAreListed) {
@@ -33,10 +35,11 @@ TEST(SlurmNodes, GivesAJobOnlyToANodeThatIsUp) {
 }
 
 TEST(SlurmNodes, LeavesOutNodesWithoutGpusAndJoinsPartitions) {
-  const auto nodes = fleet::nodes_in({"sinfo: a warning", "c1|cpu|up|idle|(null)|gpu:0|0/4/0/4|900|(null)|none",
-                                      "g1|old|down|idle|gpu:1|gpu:0|0/4/0/4|900|(null)|none",
-                                      "g1|new|up|idle|gpu:1|gpu:0|0/4/0/4|900|(null)|none",
-                                      "g2|old|down|idle|gpu:1|gpu:0|0/4/0/4|900|(null)|none"});
+  const auto nodes =
+      fleet::nodes_in({"sinfo: a warning", "c1|cpu|up|idle|(null)|gpu:0|0/4/0/4|900|(null)|none",
+                       "g1|old|down|idle|gpu:1|gpu:0|0/4/0/4|900|(null)|none",
+                       "g1|new|up|idle|gpu:1|gpu:0|0/4/0/4|900|(null)|none",
+                       "g2|old|down|idle|gpu:1|gpu:0|0/4/0/4|900|(null)|none"});
   ASSERT_EQ(nodes.size(), 2U);
   EXPECT_EQ(nodes[0].partitions, Strings{"new"});
   EXPECT_EQ(nodes[1].state, Node::State::skipped);
@@ -51,9 +54,13 @@ plan::JointPlan joint_plan(const std::vector<Snapshot>& machines, const Wishes& 
 
 TEST(JointPlan, IsOneThatEachMachineWouldTakeAndNoneNewerIs) {
   std::vector<Snapshot> machines;
-  for (const auto& [gpu, driver] :
-       {std::pair("K80", "470.57"), {"M40", "535.183"}, {"V100", "450.80"}, {"A100", "525.105"},
-        {"H100", "535.183"}, {"H200", "580.65"}, {"RTX 5090", "570.133"}})
+  for (const auto& [gpu, driver] : {std::pair("K80", "470.57"),
+                                    {"M40", "535.183"},
+                                    {"V100", "450.80"},
+                                    {"A100", "525.105"},
+                                    {"H100", "535.183"},
+                                    {"H200", "580.65"},
+                                    {"RTX 5090", "570.133"}})
     machines.push_back(machine(Os::linux, gpu, driver));
   for (std::size_t i = 0; i < machines.size(); ++i) {
     for (std::size_t j = 0; j < i; ++j) {
@@ -77,8 +84,9 @@ TEST(JointPlan, NamesEveryMachineInTheWayAndNoOther) {
   ASSERT_EQ(joint.holding_back.size(), 2U);
   EXPECT_EQ(joint.holding_back[0].hosts, Strings{"Tesla M40"});
   EXPECT_EQ(joint.holding_back[1].hosts, Strings{"Tesla K80"});
-  EXPECT_FALSE(joint_plan({machine(Os::linux, "A100", "580.65"), machine(Os::windows, "T4", "580.88")})
-                   .recommendation.plan);
+  EXPECT_FALSE(
+      joint_plan({machine(Os::linux, "A100", "580.65"), machine(Os::windows, "T4", "580.88")})
+          .recommendation.plan);
 }
 
 TEST(JointPlan, IsNotHeldBackByACardThatOnlyDrivesAScreen) {
@@ -90,7 +98,8 @@ TEST(JointPlan, IsNotHeldBackByACardThatOnlyDrivesAScreen) {
 }
 
 MachineSummary broken_by(const std::string& host, const Strings& command) {
-  const Finding finding{"cudnn-missing", Severity::error, {}, {}, {}, {say("Put them back."), {command}}};
+  const Finding finding{
+      "cudnn-missing", Severity::error, {}, {}, {}, {say("Put them back."), {command}}};
   return {host, Verdict::broken, {finding}, {Message()}};
 }
 
@@ -99,26 +108,39 @@ TEST(FleetSummary, GivesAGroupNoFixThatNamesOneMachinesFolders) {
   const auto fix_with = [&](const Strings& other) {
     return fleet::sum_up({broken_by("a", own), broken_by("b", other)}).groups.at(0).fix;
   };
-  EXPECT_EQ(fix_with(own).commands, std::vector{own});
-  EXPECT_FALSE(has(fix_with({"gpuready", "doctor", "--python", "/home/b/python", "--fix"}).commands, own));
+  EXPECT_EQ(fix_with(own).commands, std::vector<Strings>{own});
+  EXPECT_FALSE(
+      has(fix_with({"gpuready", "doctor", "--python", "/home/b/python", "--fix"}).commands, own));
 }
 
-TEST(FleetSummary, DoesNotCallABusyGpuSlow) {
-  const auto differences = [](bool is_busy) {
-    std::vector<MachineSummary> machines(3);
-    for (MachineSummary& one : machines) one.gpus = {{0, "A100", StepStatus::pass, false, {25, 25, 1300}}};
-    machines[0].gpus[0] = {0, "A100", StepStatus::pass, is_busy, {25, 25, 600}};
-    return fleet::sum_up(machines).differences.size();
-  };
-  EXPECT_EQ(differences(false), 1U);
-  EXPECT_EQ(differences(true), 0U);
+TEST(FleetSummary, HoldsAGpuAgainstItsOwnModelAndSaysWhenItWasBusy) {
+  std::vector<MachineSummary> machines(4);
+  for (MachineSummary& one : machines)
+    one.gpus = {{0, "A100", StepStatus::pass, false, {25, 25, 1300}}};
+  machines[0].gpus[0] = {0, "A100", StepStatus::pass, true, {24, 25, 600}};
+  machines[1].gpus[0] = {0, "T4", StepStatus::pass, false, {12, 12, 240}};
+  const auto found = fleet::sum_up(machines).differences;
+  ASSERT_EQ(found.size(), 1U);
+  EXPECT_EQ(
+      found[0].message.english(),
+      "GPU 0 is slow: copies within it reach 600.0 GB/s, and 1300.0 on the usual A100; another "
+      "program was using it");
 }
 
 TEST(NamedReport, ReadsBackAsItWasWritten) {
   Proof proof;
-  proof.steps = {{StepId::kernel, StepStatus::fail, Device::gpu, 1.5, 14, say("not reached"), {}, 1, Value::object({{"x", 1}})}};
+  proof.steps = {{StepId::kernel,
+                  StepStatus::fail,
+                  Device::gpu,
+                  1.5,
+                  14,
+                  say("not reached"),
+                  {},
+                  1,
+                  Value::object({{"x", 1}})}};
   proof.findings = broken_by("a", {"gpuready", "watch"}).findings;
-  const Report report{"n1", "2027-01-31T08:00:00Z", machine(Os::linux, "A100", "580.65"), proof.findings, proof};
+  const Report report{"n1", "2027-01-31T08:00:00Z", machine(Os::linux, "A100", "580.65"),
+                      proof.findings, proof};
   Value written = Value::object();
   add_to_json(report, written);
   Value again = Value::object();

@@ -65,6 +65,16 @@ bool may_enter(GroupId group, const std::string& folder) {
   return stat(folder.c_str(), &status) != 0 || grants(status, group, S_IXOTH);
 }
 
+void limit_writing(const std::string& path, const std::string& folder) {
+  constexpr mode_t writing = S_IWGRP | S_IWOTH;
+  struct stat own {};
+  struct stat model {};
+  if (lstat(path.c_str(), &own) != 0 || S_ISLNK(own.st_mode) || (own.st_mode & writing) == 0 ||
+      stat(folder.c_str(), &model) != 0)
+    return;
+  chmod(path.c_str(), own.st_mode & ALLPERMS & ~(writing & ~model.st_mode));
+}
+
 Result<> let_read(GroupId group, const std::string& path) {
   struct stat status {};
   if (lstat(path.c_str(), &status) != 0 || S_ISLNK(status.st_mode) ||
