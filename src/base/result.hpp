@@ -15,6 +15,8 @@ struct Error {
   Message hint;
   /// The last words of the program that failed, if one did.
   std::string output;
+  /// For a script to tell it by, where one has need to.
+  std::string_view id = {};
 };
 
 template <class T = void>
@@ -26,6 +28,11 @@ inline Failure fail(Error error) { return Failure(std::move(error)); }
 /// The job could not be done.
 inline Failure fail(Message message, Message hint = {}, std::string output = {}) {
   return fail(Error{Error::Kind::failed, std::move(message), std::move(hint), std::move(output)});
+}
+
+/// Another gpuready holds a lock, so the same command may work in a while.
+inline Failure locked_out(Message message, Message hint) {
+  return fail(Error{Error::Kind::failed, std::move(message), std::move(hint), {}, "locked"});
 }
 
 /// What the user typed, or a file they gave, is at fault.

@@ -69,9 +69,10 @@ ExitCode run(const Strings& arguments) {
   const Result<ExitCode> result = dispatch_safely(context, arguments);
   if (!result) {
     const Error& error = result.error();
-    context.json.add(
-        "error", Value::object(
-                     {{"message", error.message}, {"hint", error.hint}, {"output", error.output}}));
+    context.json.add("error", Value::object({{"message", error.message},
+                                             {"hint", error.hint},
+                                             {"output", error.output},
+                                             {"id", error.id.empty() ? Value() : error.id}}));
     if (!context.as_json) context.talk.error(error);
   }
   if (context.as_json && (!result || !context.streamed))

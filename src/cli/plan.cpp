@@ -43,6 +43,9 @@ Result<ExitCode> run_plan(Context& context, const Options& options) {
     TRY_SET(const jobs::Survey survey,
             jobs::survey_nodes(*cluster, request.wishes.route != Route::cpu, *context.job));
     request.nodes = survey.kinds;
+    Strings left_out;
+    for (const MachineSummary& node : survey.left_out) left_out.push_back(node.host);
+    context.json.add("not_planned_for", left_out);
   }
   TRY_SET(const jobs::Preview preview, jobs::preview_setup(request, context.environment));
   add_to_json(preview, context.json);

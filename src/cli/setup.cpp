@@ -32,15 +32,19 @@ Strings next_setup(const jobs::Preview& preview, const Options& options) {
   return command;
 }
 
+Strings setup_again(const std::string& name, const Options& options) {
+  Strings again = {"gpuready", "setup", name};
+  if (options["--project"]) append(again, {"--project", *options["--project"]});
+  return again;
+}
+
 void show_what_next(const ui::Console& console, const jobs::Preview& preview,
                     const Options& options) {
   const std::string& name = preview.target->manifest.name;
   console.blank();
   console.paragraph(say(
       "The environment {} is kept, marked as unproven. To check it again, or to remove it:", name));
-  Strings again = {"gpuready", "setup", name};
-  if (options["--project"]) append(again, {"--project", *options["--project"]});
-  console.command(again);
+  console.command(setup_again(name, options));
   console.command({"gpuready", "remove", name});
   ui::show_alternatives(console, say("The next plans to try:"), preview.recommendation.alternatives,
                         next_setup(preview, options));
@@ -118,19 +122,18 @@ void show_without_proof(const ui::Console& console, const Options& options,
 void show_cluster_proof(const ui::Console& console, const Options& options,
                         const jobs::SetupOutcome& outcome) {
   const install::Target& target = *outcome.preview.target;
-  const auto& [summary, passed] = *outcome.cluster_proof;
+  const auto& [summary, passed, has_failed, to_avoid] = *outcome.cluster_proof;
   const Plan& plan = target.manifest.plan;
   console.blank();
   console.headline(
-      passed ? say("{} trains on each kind of node.", summary_of(plan))
+      passed ? say("{} trains on each kind of node that it was planned for.", plan.release.title())
              : say("{} is installed, but not proved on each kind of node.", plan.release.title()));
   ui::show_machines(console, summary, options.has("--verbose"));
   console.blank();
   if (!passed) {
-    console.paragraph(
-        say("The environment {} is kept, marked as unproven. To check it again, or to remove it:",
-            target.manifest.name));
-    console.command(for_same_machines({"gpuready", "setup", target.manifest.name}, options));
+    console.paragraph(say("The environment {} is kept. To check it again, or to remove it:",
+                          target.manifest.name));
+    console.command(for_same_machines(setup_again(target.manifest.name, options), options));
     console.command({"gpuready", "remove", target.manifest.name});
     return;
   }
@@ -138,6 +141,7 @@ void show_cluster_proof(const ui::Console& console, const Options& options,
   Strings job = {"srun"};
   if (!options["--slurm"]->empty()) append(job, {"--partition", *options["--slurm"]});
   if (plan.uses_cuda()) append(job, {"--gres", "gpu:1"});
+  if (!to_avoid.empty()) append(job, {"--exclude", join(to_avoid, ",")});
   append(job, {target.python(), "train.py"});
   console.command(job);
   show_module(console, outcome);
@@ -152,11 +156,10 @@ Result<ExitCode> show_setup_for_elsewhere(Context& context, const Options& optio
     if (!context.as_json) show_without_proof(context.out, options, outcome);
     return ExitCode::done;
   }
-  const auto& [summary, passed] = *outcome.cluster_proof;
+  const auto& [summary, passed, has_failed, to_avoid] = *outcome.cluster_proof;
   const Verdict planned =
       outcome.preview.target->manifest.plan.uses_cuda() ? Verdict::gpu : Verdict::cpu_only;
-  const Verdict failed =
-      summary.hosts_with(Verdict::broken).empty() ? Verdict::unknown : Verdict::broken;
+  const Verdict failed = has_failed ? Verdict::broken : Verdict::unknown;
   context.json.add("verdict", name_of(passed ? planned : failed));
   add_to_json(summary, context.json);
   if (!context.as_json) show_cluster_proof(context.out, options, outcome);

@@ -13,7 +13,8 @@ std::vector<Parameter> slurm_parameters(const Message& help, Strings excludes) {
 }
 
 Strings for_same_machines(Strings command, const Options& options) {
-  for (const char* option : {"--slurm", "--inventory"}) {
+  for (const char* option :
+       {"--inventory", "--limit", "--wait", "--gpus", "--time-limit", "--slurm"}) {
     if (options.has(option)) command.emplace_back(option);
     if (!options[option].value_or("").empty()) command.push_back(*options[option]);
   }

@@ -164,6 +164,12 @@ MachineSummary judge(const Answer& answer, bool requires_gpu) {
     machine.findings.push_back(std::move(diagnosis.findings[i]));
     machine.details.push_back(std::move(diagnosis.details[i].second));
   }
+  // Another program holds the GPU, which says nothing of its health.
+  const auto is_fault = [](const Finding& one) {
+    return is_error(one) && !has(words("gpu-busy", "gpu-out-of-memory"), one.id);
+  };
+  if (has_error(machine.findings) && std::ranges::none_of(machine.findings, is_fault))
+    machine.verdict = Verdict::unknown;
   machine.time = report.time;
   machine.os = report.machine.system.os;
   machine.driver = report.machine.driver.version;

@@ -20,29 +20,58 @@ Result<std::string> find_slurm_program(const char* name, const os::Environment& 
                    say("Run this on the cluster's login node."));
 }
 
-Result<Strings> ask_sinfo(const Strings& options, const os::Environment& environment) {
-  TRY_SET(const std::string sinfo, find_slurm_program("sinfo", environment));
-  os::Command command{{sinfo, "--noheader"}, environment, {}, 60s};
+Result<Strings> ask_slurm(const char* program, const Strings& options,
+                          const os::Environment& environment) {
+  TRY_SET(const std::string path, find_slurm_program(program, environment));
+  os::Command command{{path, "--noheader"}, environment, {}, 60s};
   append(command.arguments, options);
   Strings lines;
   const auto keep = [&](std::string_view line) { lines.emplace_back(line); };
   TRY_SET(const os::Outcome outcome, os::run(command, {keep, {}}));
   if (outcome.exit.succeeded()) return lines;
-  return fail(say("Slurm's sinfo {}.", outcome.exit.describe()), {},
+  return fail(say("Slurm's {} {}.", program, outcome.exit.describe()), {},
               last_lines(outcome.transcript, 4));
 }
 
-/// srun would take the variables of a job that this program runs in for its own options.
-os::Environment without_job(const os::Environment& environment) {
-  constexpr auto kept = words("SLURM_CONF", "SLURM_CONF_SERVER", "SLURM_JWT", "SLURM_ACCOUNT",
-                              "SLURM_QOS", "SLURM_RESERVATION");
+bool has_job_with_gpus(const os::Environment& environment) {
+  const std::string job = environment.text("SLURM_JOB_ID");
+  if (job.empty()) return false;
+  const Strings resources =
+      ask_slurm("squeue",
+                {"--jobs=" + job,
+                 "--Format=tres-alloc:0|,tres-per-node:0|,tres-per-job:0|,tres-per-task:0"},
+                environment)
+          .value_or(Strings());
+  return contains(join(resources, ""), "gpu");
+}
+
+/// srun takes variables for options, also those that describe a job which this program runs in.
+os::Environment environment_for_srun(const os::Environment& environment, bool is_for_steps) {
+  constexpr auto users_own =
+      words("SLURM_CONF", "SLURM_CONF_SERVER", "SLURM_CLUSTERS", "SLURM_JWT", "SLURM_ACCOUNT",
+            "SLURM_QOS", "SLURM_RESERVATION", "SLURM_WCKEY");
+  const bool leaves_job = !is_for_steps && environment.get("SLURM_JOB_ID");
   os::Environment clean = environment;
   for (const auto& [name, value] : environment.variables()) {
-    if (name.starts_with("SLURM") && !has(kept, name)) clean.unset(name);
+    const bool is_of_job = leaves_job && name.starts_with("SLURM") && !has(users_own, name);
+    if (is_of_job || name == "SLURM_GPUS" || name == "SLURM_LABELIO" ||
+        name.starts_with("SLURM_NTASKS"))
+      clean.unset(name);
   }
   // It counts this machine's GPUs, and says nothing of a node's.
   clean.unset("CUDA_VISIBLE_DEVICES");
   return clean;
+}
+
+bool says_any(const os::Outcome& outcome, std::initializer_list<std::string_view> phrases) {
+  return std::ranges::any_of(
+      phrases, [&](std::string_view one) { return contains(outcome.transcript, one); });
+}
+
+/// srun's words for a job that Slurm took, and did not start within --immediate.
+bool stayed_in_queue(const os::Outcome& outcome) {
+  return says_any(outcome, {"Requested nodes are busy", "Immediate execution impossible",
+                            "Connection timed out", "presently disabled"});
 }
 
 /// Holds the GPUs that the job saw against those that Slurm counts.
@@ -82,15 +111,14 @@ Answer answer_of_job(const Candidates& nodes, std::uint64_t gpus, const os::Outc
     count_gpus(node, gpus, answer);
     return answer;
   }
-  const auto says = [&](std::string_view text) { return contains(outcome.transcript, text); };
-  if (outcome.exit.kind == os::Exit::Kind::timed_out || says("DUE TO TIME LIMIT"))
+  if (outcome.exit.kind == os::Exit::Kind::timed_out || says_any(outcome, {"DUE TO TIME LIMIT"}))
     return no_answer(answer.host, "machine-slow", say("Its job did not finish in time."));
-  if (says("Requested nodes are busy") || says("Immediate execution impossible") ||
-      says("Connection timed out") || says("disabled for this job"))
-    return no_answer(answer.host, "machine-busy", say("Its job did not start in time."));
-  if (says("Communication connection failure") || says("Required node not available"))
+  const Strings evidence = answer.findings.front().evidence;
+  if (stayed_in_queue(outcome))
+    return no_answer(answer.host, "machine-busy", say("Its job did not start in time."), evidence);
+  if (says_any(outcome, {"Communication connection failure", "Required node not available"}))
     return no_answer(answer.host, "machine-down", say("Slurm could not start a job on it."),
-                     answer.findings.front().evidence);
+                     evidence);
   return answer;
 }
 
@@ -107,18 +135,18 @@ Result<Slurm> Slurm::open(const SlurmWishes& wishes, const os::Environment& envi
   Slurm slurm;
   slurm.wishes_ = wishes;
   TRY_SET(slurm.srun_, find_slurm_program("srun", environment));
-  const std::string own_nodes = environment.text("SLURM_JOB_NODELIST");
-  slurm.is_in_job_ = wishes.partition.empty() && !own_nodes.empty();
-  slurm.environment_ = slurm.is_in_job_ ? environment : without_job(environment);
+  slurm.is_in_job_ =
+      wishes.may_use_own_job && wishes.partition.empty() && has_job_with_gpus(environment);
+  slurm.environment_ = environment_for_srun(environment, slurm.is_in_job_);
 
   Strings options = {"--Node", std::string("--Format=") + sinfo_fields};
-  if (slurm.is_in_job_) options.push_back("--nodes=" + own_nodes);
+  if (slurm.is_in_job_) options.push_back("--nodes=" + environment.text("SLURM_JOB_NODELIST"));
   if (!wishes.partition.empty()) options.push_back("--partition=" + wishes.partition);
-  TRY_SET(const Strings lines, ask_sinfo(options, environment));
+  TRY_SET(const Strings lines, ask_slurm("sinfo", options, environment));
   slurm.nodes_ = nodes_in(lines);
   if (!slurm.nodes_.empty()) return slurm;
   if (wishes.partition.empty()) return fail(say("Slurm lists no nodes."));
-  TRY_SET(const Strings partitions, ask_sinfo({"--format=%R"}, environment));
+  TRY_SET(const Strings partitions, ask_slurm("sinfo", {"--format=%R"}, environment));
   return bad_input(say("Slurm has no nodes in a partition called {}.", wishes.partition),
                    say("There are: {}.", listed(partitions)));
 }
@@ -128,26 +156,41 @@ Answer Slurm::passed_by(const Node& node) {
                       : node.state == Node::State::busy ? "machine-busy"
                                                         : "machine-skipped";
   return no_answer(node.name, cause,
-                   node.state == Node::State::busy   ? say("It has no GPU or no processor free.")
-                   : node.state == Node::State::free ? say("It got no job.")
-                                                     : say("Slurm says: {}", node.state_text));
+                   node.state == Node::State::free ? say("It got no job.")
+                                                   : say("Slurm says: {}", node.state_text));
 }
 
 std::optional<Slurm::Job> Slurm::job_on(const Candidates& candidates) const {
-  if (is_in_job_) return Job{{candidates.front()}, 0};
-  const auto limited = [&](std::uint64_t gpus) {
-    return std::min(gpus, wishes_.gpus.value_or(gpus));
-  };
-  Job queued;
+  if (is_in_job_) return Job{{candidates.front()}, wishes_.gpus.value_or(0)};
+  Job job;
+  std::uint64_t most_free = 0;
   for (const Node* node : candidates) {
-    if (node->state == Node::State::free) return Job{{node}, limited(node->free_gpus)};
-    if (node->state != Node::State::busy || !wishes_.wait) continue;
-    // One GPU is the soonest to be had.
-    const std::uint64_t gpus = std::min(node->gpus, wishes_.gpus.value_or(1));
-    queued.gpus = queued.nodes.empty() ? gpus : std::min(queued.gpus, gpus);
-    queued.nodes.push_back(node);
+    if (node->state == Node::State::free) {
+      job.nodes.insert(job.nodes.begin(), node);
+      most_free = std::max(most_free, node->free_gpus);
+    } else if (node->state == Node::State::busy && wishes_.wait) {
+      job.nodes.push_back(node);
+    }
   }
-  return queued.nodes.empty() ? std::nullopt : std::optional(queued);
+  if (job.nodes.empty()) return std::nullopt;
+  const Node& first = *job.nodes.front();
+  // In the queue, one GPU is the soonest to be had.
+  job.gpus = first.state == Node::State::free
+                 ? std::min(most_free, wishes_.gpus.value_or(most_free))
+                 : std::min(first.gpus, wishes_.gpus.value_or(1));
+  job.partitions = first.partitions;
+  return job;
+}
+
+std::optional<Slurm::Job> Slurm::second_try(Job job, const os::Outcome& outcome) const {
+  if (is_in_job_ || !says_any(outcome, {"Unable to allocate resources"})) return std::nullopt;
+  if (job.partitions.size() > 1 && !stayed_in_queue(outcome)) {
+    job.partitions.erase(job.partitions.begin());
+    return job;
+  }
+  if (job.gpus <= 1 || wishes_.gpus || (wishes_.wait && stayed_in_queue(outcome)))
+    return std::nullopt;
+  return Job{job.nodes, 1, job.nodes.front()->partitions};
 }
 
 std::chrono::seconds Slurm::time_in_queue(const NodeWork& work) const {
@@ -156,26 +199,22 @@ std::chrono::seconds Slurm::time_in_queue(const NodeWork& work) const {
 }
 
 Strings Slurm::options_for(const Job& job, const NodeWork& work) const {
-  const auto minutes = std::chrono::ceil<std::chrono::minutes>(work.time_limit).count();
-  Strings options = {"--nodes=1", "--ntasks=1", "--time=" + std::to_string(minutes),
+  const auto minutes = std::chrono::ceil<std::chrono::minutes>(work.time_limit);
+  Strings options = {"--nodes=1", "--ntasks=1", "--time=" + std::to_string(minutes.count()),
                      "--immediate=" + std::to_string(time_in_queue(work).count()), "--export=ALL"};
-  const Node& first = *job.nodes.front();
-  if (job.nodes.size() == 1) options.push_back("--nodelist=" + first.name);
+  if (job.nodes.size() == 1) options.push_back("--nodelist=" + job.nodes.front()->name);
+  if (job.gpus > 0) options.push_back("--gres=gpu:" + std::to_string(job.gpus));
   if (is_in_job_) {
     options.emplace_back("--overlap");
     return options;
   }
-  Strings partitions;
-  std::uint64_t memory = work.memory_mib;
-  for (const Node* node : job.nodes) {
-    for (const std::string& one : node->partitions) {
-      if (!has(partitions, one)) partitions.push_back(one);
-    }
-    memory = std::min(memory, node->memory_mib);
-  }
-  options.push_back("--partition=" + join(partitions, ","));
-  if (job.gpus > 0) options.push_back("--gres=gpu:" + std::to_string(job.gpus));
-  if (memory == work.memory_mib) options.push_back("--mem=" + std::to_string(memory));
+  // Slurm refuses a list of partitions to a user whose rights are given for each by itself.
+  options.push_back("--partition=" + job.partitions.front());
+  // With this, a partition whose jobs must be shorter still takes it.
+  options.push_back("--time-min=" + std::to_string(std::min(minutes, 5min).count()));
+  const auto has_memory = [&](const Node* node) { return node->memory_mib >= work.memory_mib; };
+  if (std::ranges::all_of(job.nodes, has_memory))
+    options.push_back("--mem=" + std::to_string(work.memory_mib));
   // A list of nodes would ask for all of them, so the others are ruled out instead.
   Strings others;
   for (const Node& node : nodes_) {
@@ -187,34 +226,36 @@ Strings Slurm::options_for(const Job& job, const NodeWork& work) const {
 
 Result<> Slurm::run(const std::vector<Candidates>& jobs, const NodeWork& work, Progress& progress,
                     const std::function<void(const Answer&)>& on_answer) const {
-  std::vector<Job> started;
+  std::vector<Job> to_try;
+  Strings waiting;
   for (const Candidates& candidates : jobs) {
     if (const auto job = job_on(candidates)) {
-      started.push_back(*job);
+      waiting.push_back(to_try.emplace_back(*job).nodes.front()->name);
     } else {
       on_answer(passed_by(*candidates.front()));
     }
   }
   // Those that must queue go last, so that they do not hold up the rest.
-  std::ranges::stable_sort(started, {}, [](const Job& job) { return job.nodes.front()->state; });
+  std::ranges::stable_sort(to_try, {}, [](const Job& job) { return job.nodes.front()->state; });
   const auto now = std::chrono::system_clock::now().time_since_epoch().count();
   const std::string name = "gpuready-" + sha256(os::host_name() + std::to_string(now)).substr(0, 8);
-  std::vector<os::Command> commands;
-  Strings waiting;
-  for (const Job& job : started) {
+  const auto command_for = [&](const Job& job) {
     Strings arguments = {srun_, "--job-name=" + name};
     append(arguments, options_for(job, work));
     arguments.push_back(os::this_program());
     append(arguments, work.arguments);
-    commands.push_back({arguments, environment_, {}, time_in_queue(work) + work.time_limit});
-    waiting.push_back(job.nodes.front()->name);
-  }
+    return os::Command{arguments, environment_, {}, time_in_queue(work) + work.time_limit};
+  };
 
-  show_waiting(waiting, jobs.size(), progress);
+  std::vector<Job> started;
   bool all_ended_well = true;
   const auto on_end = [&](std::size_t place, const os::Outcome& outcome) {
     const Job& job = started[place];
     all_ended_well = all_ended_well && outcome.exit.succeeded();
+    if (const auto again = second_try(job, outcome)) {
+      to_try.push_back(*again);
+      return;
+    }
     std::erase(waiting, job.nodes.front()->name);
     on_answer(answer_of_job(job.nodes, job.gpus, outcome));
     show_waiting(waiting, jobs.size(), progress);
@@ -222,7 +263,14 @@ Result<> Slurm::run(const std::vector<Candidates>& jobs, const NodeWork& work, P
   const auto on_tick = [&] {
     progress.tick(1 - static_cast<double>(waiting.size()) / static_cast<double>(jobs.size()));
   };
-  Result<> done = os::run_remote_work(commands, most_jobs_at_once, {on_end, on_tick});
+  show_waiting(waiting, jobs.size(), progress);
+  Result<> done;
+  while (done && !to_try.empty()) {
+    started = std::exchange(to_try, {});
+    std::vector<os::Command> commands;
+    std::ranges::transform(started, std::back_inserter(commands), command_for);
+    done = os::run_remote_work(commands, most_jobs_at_once, {on_end, on_tick});
+  }
   if (!done || !all_ended_well) cancel_jobs(name, environment_);
   return done;
 }

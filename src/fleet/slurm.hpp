@@ -4,18 +4,20 @@
 
 #include "fleet/answers.hpp"
 #include "fleet/slurm_nodes.hpp"
-#include "os/environment.hpp"
+#include "os/process.hpp"
 
 namespace gpuready::fleet {
 
 /// How the user wants Slurm to be used.
 struct SlurmWishes {
-  /// Empty for every node that has GPUs or, inside a job, for that job's nodes.
+  /// Empty for every node that has GPUs.
   std::string partition;
   /// How long a job may wait in the queue. Without it, a busy node gets no job.
   std::optional<std::chrono::seconds> wait = {};
   /// The most that one job asks for; by default all that are free on its node.
   std::optional<std::uint64_t> gpus = {};
+  /// Inside a job that has GPUs, and without a partition, take that job's nodes and GPUs.
+  bool may_use_own_job = false;
 };
 
 /// What each job does.
@@ -48,10 +50,15 @@ class Slurm {
   struct Job {
     Candidates nodes;
     std::uint64_t gpus = 0;
+    /// The first is the one to ask in. The others are for when Slurm refuses that.
+    Strings partitions = {};
   };
 
   /// No value if none of them can be had.
   std::optional<Job> job_on(const Candidates& candidates) const;
+  /// For a job that did not start: the same in another partition, or with one GPU, since a cluster
+  /// may limit both. No value if there is nothing left to try.
+  std::optional<Job> second_try(Job job, const os::Outcome& outcome) const;
   std::chrono::seconds time_in_queue(const NodeWork& work) const;
   Strings options_for(const Job& job, const NodeWork& work) const;
 

@@ -36,11 +36,15 @@ GpuResources gpus_in(std::string_view resources) {
 Node::State state_of(std::string_view state, bool has_room) {
   const std::string_view word = state.substr(0, state.find_first_of("*~%!#$@^-+"));
   if (contains(state, "*")) return Node::State::down;
-  const bool takes_jobs = has(words("idle", "mixed", "allocated", "completing", "planned"), word);
+  const bool takes_jobs =
+      has(words("idle", "mixed", "allocated", "completing", "planned", "blocked"), word);
   if (!takes_jobs)
     return has(words("reserved", "maint"), word) ? Node::State::skipped : Node::State::down;
-  if (state.find_first_of("~%!#$@^") != std::string_view::npos) return Node::State::skipped;
-  return has_room ? Node::State::free : Node::State::busy;
+  if (contains(state, "$")) return Node::State::skipped;
+  // Slurm starts a node that is powered down for a job that waits.
+  return has_room && word != "blocked" && state.find_first_of("~%!#@^") == std::string_view::npos
+             ? Node::State::free
+             : Node::State::busy;
 }
 
 Node node_of(const std::vector<std::string_view>& fields) {
@@ -57,7 +61,8 @@ Node node_of(const std::vector<std::string_view>& fields) {
   const std::string reason = join({fields.begin() + 9, fields.end()}, "|");
   if (reason != "none" && !reason.empty()) node.state_text += ": " + reason;
   node.memory_mib = parse_number(fields[7]).value_or(0);
-  node.kind = join(all.types, ",").append("|").append(fields[8]);
+  if (!all.types.empty() || fields[8] != "(null)")
+    node.kind = join(all.types, ",").append("|").append(fields[8]);
   return node;
 }
 
@@ -73,7 +78,11 @@ std::vector<Node> nodes_in(const Strings& lines) {
     for (std::size_t i = 0; i < field_count - 1; ++i) fields[i] = trim(fields[i]);
     const auto [place, is_new] = places.emplace(fields[0], nodes.size());
     if (is_new) nodes.push_back(node_of(fields));
-    if (fields[2] == "up") nodes[place->second].partitions.emplace_back(fields[1]);
+    if (fields[2] != "up") continue;
+    Strings& partitions = nodes[place->second].partitions;
+    const bool is_default = fields[1].ends_with('*');
+    partitions.emplace(is_default ? partitions.begin() : partitions.end(),
+                       fields[1].substr(0, fields[1].size() - (is_default ? 1 : 0)));
   }
   for (Node& node : nodes) {
     if (!node.partitions.empty() || node.state == Node::State::down) continue;

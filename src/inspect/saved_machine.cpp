@@ -34,8 +34,17 @@ Result<Report> report_in(std::string_view bytes) {
   Result<Report> report = parse_json(bytes).and_then(report_from_json);
   if (report) return report;
 
-  // A snapshot starts with {"gpuready": "snapshot". Of several, the last is the newest.
   const std::string text = decode_text(bytes);
+  // A named report, or an answer of the Ansible role, is more than its snapshot, and counts only
+  // whole.
+  if (contains(text, "\"trouble\":")) return report;
+  if (contains(text, "\"more_findings\":")) {
+    const std::size_t start = std::min(text.rfind('{', text.rfind("\"schema\"")), text.size());
+    return parse_json(object_at_start(std::string_view(text).substr(start)))
+        .and_then(report_from_json);
+  }
+
+  // A snapshot starts with {"gpuready": "snapshot". Of several, the last is the newest.
   constexpr int most_tries = 8;
   std::size_t at = text.size();
   for (int tries = 0; tries < most_tries && !report; ++tries) {

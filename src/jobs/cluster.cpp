@@ -11,13 +11,17 @@ namespace {
 
 using fleet::Node;
 
-/// A job for each free node, and one for each kind of busy node.
-std::vector<fleet::Candidates> jobs_for_survey(const std::vector<Node>& nodes) {
+/// A job for each node, but only one for the busy nodes that Slurm describes alike.
+std::vector<fleet::Candidates> jobs_for_survey(const std::vector<Node>& nodes,
+                                               bool wants_every_node) {
   std::vector<fleet::Candidates> jobs;
   std::map<std::string, fleet::Candidates> busy;
   for (const Node& node : nodes) {
-    if (node.state == Node::State::busy) busy[node.kind].push_back(&node);
-    if (node.state == Node::State::free) jobs.push_back({&node});
+    if (node.state == Node::State::busy && !wants_every_node && !node.kind.empty()) {
+      busy[node.kind].push_back(&node);
+    } else {
+      jobs.push_back({&node});
+    }
   }
   for (const auto& [kind, candidates] : busy) jobs.push_back(candidates);
   return jobs;
@@ -62,12 +66,13 @@ Result<Survey> survey_nodes(const ClusterRequest& request, bool needs_gpu, const
   TRY_SET(const fleet::Slurm slurm, fleet::Slurm::open(request.slurm, context.environment));
   std::map<std::string, fleet::Answer> answers;
   TRY(as_task(context.progress, say("Learn the GPUs and drivers of the nodes"), [&] {
-    return slurm.run(jobs_for_survey(slurm.nodes()),
+    return slurm.run(jobs_for_survey(slurm.nodes(), request.proves_on_every_node),
                      work_on_node({{{}, false}, false, request.time_limit}), context.progress,
                      [&](const fleet::Answer& one) { answers.emplace(one.host, one); });
   }));
 
   Survey survey;
+  Strings described;
   std::vector<std::pair<const Node*, MachineSummary>> silent;
   for (const Node& node : slurm.nodes()) {
     const fleet::Answer& answer =
@@ -77,7 +82,9 @@ Result<Survey> survey_nodes(const ClusterRequest& request, bool needs_gpu, const
       silent.emplace_back(&node, machine);
     } else if (machine.verdict == Verdict::broken && needs_gpu) {
       survey.left_out.push_back(machine);
+      survey.to_avoid.push_back(node.name);
     } else {
+      if (!node.kind.empty()) described.push_back(node.kind);
       add_machine(node.name, answer.report->machine, survey.kinds);
     }
   }
@@ -89,6 +96,7 @@ Result<Survey> survey_nodes(const ClusterRequest& request, bool needs_gpu, const
                            : std::nullopt;
     if (guess) add_machine(guessed.emplace_back(node->name), *guess, survey.kinds);
     if (!guess) survey.left_out.push_back(machine);
+    if (!guess && !has(described, node->kind)) survey.to_avoid.push_back(node->name);
   }
   warn_of(survey.left_out, context.progress);
   if (!guessed.empty()) {
@@ -132,7 +140,10 @@ Result<ClusterProof> prove_on_nodes(const ClusterRequest& request, const Survey&
     });
   };
   const bool passed = std::ranges::all_of(survey.kinds, has_passed);
-  return ClusterProof{fleet::sum_up(std::move(machines)), passed};
+  const bool has_failed =
+      std::any_of(machines.begin() + std::ssize(survey.left_out), machines.end(),
+                  [](const MachineSummary& one) { return one.verdict == Verdict::broken; });
+  return ClusterProof{fleet::sum_up(std::move(machines)), passed, has_failed, survey.to_avoid};
 }
 
 }  // namespace gpuready::jobs

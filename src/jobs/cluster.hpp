@@ -18,6 +18,8 @@ struct Survey {
   MachineKinds kinds;
   /// The nodes that are broken or gave no answer, and so are in no kind.
   std::vector<MachineSummary> left_out;
+  /// Those of them that are broken, or that Slurm does not describe like a node that answered.
+  Strings to_avoid;
 };
 
 /// Learns the GPUs and drivers in a short job on each node. Of a busy node it takes the GPU that
@@ -29,6 +31,9 @@ struct ClusterProof {
   FleetSummary summary;
   /// The framework has trained on a node of each kind.
   bool passed = false;
+  /// A node has tried, and is broken. Without either, some kind could not be reached.
+  bool has_failed = false;
+  Strings to_avoid;
 };
 Result<ClusterProof> prove_on_nodes(const ClusterRequest& request, const Survey& survey,
                                     const PythonRequest& python, const Context& context);

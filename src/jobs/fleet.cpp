@@ -61,6 +61,7 @@ Result<Report> load_report(const std::string& file) {
   if (!answer.report)
     return bad_input(say("Cannot use {}: {}", file, answer.findings.front().message));
   answer.report->host = answer.host;
+  append(answer.report->more_findings, answer.findings);
   return std::move(*answer.report);
 }
 
@@ -91,8 +92,9 @@ fleet::NodeWork work_on_node(const FleetRequest& request) {
   return {arguments, time_limit_of(request), depth == ProofDepth::full ? 8192U : 2048U};
 }
 
-Result<FleetSummary> check_through_slurm(const FleetRequest& request,
-                                         const fleet::SlurmWishes& wishes, const Context& context) {
+Result<FleetSummary> check_through_slurm(const FleetRequest& request, fleet::SlurmWishes wishes,
+                                         const Context& context) {
+  wishes.may_use_own_job = true;
   TRY_SET(const fleet::Slurm slurm, fleet::Slurm::open(wishes, context.environment));
   FleetRequest on_nodes = request;
   if (PythonRequest& python = on_nodes.report.python; request.report.has_python) {

@@ -22,8 +22,8 @@ Result<Report> load_report(const std::string& file);
 Result<FleetSummary> sum_up_saved(const Strings& places, bool requires_gpu);
 
 /// Checks every node, with the Python that this machine would choose.
-Result<FleetSummary> check_through_slurm(const FleetRequest& request,
-                                         const fleet::SlurmWishes& wishes, const Context& context);
+Result<FleetSummary> check_through_slurm(const FleetRequest& request, fleet::SlurmWishes wishes,
+                                         const Context& context);
 fleet::NodeWork work_on_node(const FleetRequest& request);
 
 /// What `setup` is given on each host. The files are on this machine, or empty.

@@ -103,12 +103,13 @@ Result<bool> prove_here(const Context& context, SetupOutcome& outcome) {
 Result<bool> prove_where_it_will_run(const SetupRequest& request, const Survey& survey,
                                      const Context& context, SetupOutcome& outcome) {
   const Preview& preview = outcome.preview;
-  if (!request.wants_proof) return preview.target->manifest.state == store::State::proven;
+  const bool was_proven = preview.target->manifest.state == store::State::proven;
+  if (!request.wants_proof) return was_proven;
   if (!request.cluster) return prove_here(context, outcome);
   PythonRequest python{{}, preview.target->python()};
   if (preview.request.project) python.project = preview.link.path;
   TRY_SET(outcome.cluster_proof, prove_on_nodes(*request.cluster, survey, python, context));
-  return outcome.cluster_proof->passed;
+  return outcome.cluster_proof->passed || (was_proven && !outcome.cluster_proof->has_failed);
 }
 
 Result<> install_and_prove(const SetupRequest& request, const Survey& survey,

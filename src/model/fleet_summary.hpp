@@ -13,8 +13,8 @@ constexpr auto names_of(CopyDirection /*tag*/) {
   return words("host_to_device", "device_to_host", "on_device");
 }
 
-/// A GPU is slow below this share of its peers' median rate. Two runs on one GPU differ by a few
-/// percent, while half the lanes or an older slot halve the rate.
+/// A GPU is slow below this share of its peers' median rate. Two runs on one GPU can differ by a
+/// tenth, while half the lanes or an older slot halve the rate.
 inline constexpr double least_usual_share = 0.75;
 
 struct GpuSummary {

@@ -5,14 +5,16 @@
 namespace gpuready {
 
 void add_to_json(const Report& report, Value& json) {
+  // These come first, so that a file that is cut after its snapshot still shows that it had them.
+  if (!report.host.empty()) {
+    json.add("host", report.host);
+    json.add("time", report.time);
+    json.add("more_findings", to_json(report.more_findings));
+    Value proof;
+    if (report.proof) add_to_json(*report.proof, proof = Value::object());
+    json.add("proof", proof);
+  }
   json.add("machine", to_json(report.machine));
-  if (report.host.empty()) return;
-  json.add("host", report.host);
-  json.add("time", report.time);
-  json.add("more_findings", to_json(report.more_findings));
-  Value proof;
-  if (report.proof) add_to_json(*report.proof, proof = Value::object());
-  json.add("proof", proof);
 }
 
 Result<Report> report_from_json(const Value& json) {

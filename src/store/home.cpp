@@ -150,8 +150,9 @@ Result<os::FileLock> Home::lock(const std::string& prefix) const {
   TRY_SET(const auto lock, os::FileLock::try_take(os::join_path(
                                folder_, "locks/" + key_of(os::canonical_path(prefix)))));
   if (lock) return *lock;
-  return fail(say("Another gpuready is working on {}.", prefix),
-              say("Wait for it to finish. If it was killed on another machine, wait a minute."));
+  return locked_out(
+      say("Another gpuready is working on {}.", prefix),
+      say("Wait for it to finish. If it was killed on another machine, wait a minute."));
 }
 
 Result<> make_cache(const Home& home, const std::string& cache) {

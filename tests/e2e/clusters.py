@@ -122,6 +122,8 @@ class Cluster(Network):
         folder = self.folder
         (folder / "slurm.conf").write_text(SLURM_CONF.format(folder))
         (folder / "gres.conf").write_text(GRES_CONF.format(folder))
+        # Slurm uses no cgroups here, but its plugin for version 2 would still need systemd.
+        (folder / "cgroup.conf").write_text("CgroupPlugin=cgroup/v1\n")
         (folder / "state").mkdir()
         for number in range(2):
             os.mknod(folder / f"gpu{number}", 0o20666, os.makedev(1, 3 + 2 * number))

@@ -157,9 +157,34 @@ def test_ctrl_c_cancels_its_jobs_and_no_others(cluster):
 
 def test_inside_a_job_it_checks_that_job(cluster):
     inner = (cluster.program, "fleet", "check", "--native", "--json", "--slurm")
-    job = ("salloc", "--quiet", "--nodelist=n1,n2", "--nodes=2", "--gres=gpu:2")
+    job = ("salloc", "--quiet", "--nodelist=n1,n2", "--nodes=2", "--gpus=4")
     run = cluster.execute(*job, *inner, env=cluster.variables(), cwd=cluster.user)
     assert (run.code, verdicts(run)) == (0, {"n1": "gpu", "n2": "gpu"})
+    assert len(machine(run, "n1")["gpus"]) == 2
+    # From a job without GPUs, as where a cluster allows no work on its login node.
+    run = cluster.execute(
+        "salloc", "--quiet", "--mem=1", *inner, env=cluster.variables(), cwd=cluster.user
+    )
+    assert verdicts(run) == {"n1": "gpu", "n2": "gpu", "n3": "broken"}
+
+
+def test_a_partition_that_refuses_the_user_or_the_time_is_no_obstacle(cluster):
+    cluster.as_root("scontrol", "update", "partitionname=gpu", "allowgroups=root")
+    cluster.as_root("scontrol", "update", "partitionname=good", "maxtime=10")
+    try:
+        run = cluster.run(
+            "fleet", "check", "--native", "--json", "--slurm", "gpu,good", "--time-limit=3600"
+        )
+    finally:
+        cluster.as_root("scontrol", "update", "partitionname=gpu", "allowgroups=ALL")
+    assert verdicts(run) == {"n1": "gpu", "n2": "gpu", "n3": "unknown"}
+    assert "not permitted" in machine(run, "n3")["findings"][0]["evidence"][0]
+
+
+def test_a_gpu_that_another_program_holds_is_unknown(cluster):
+    cluster.equip("n2", NEW_NODE | {"MOCK_FAULTS": "cuDevicePrimaryCtxRetain=46"})
+    run = check(cluster, "good")
+    assert (verdicts(run)["n2"], groups(run)) == ("unknown", {"gpu-busy": ["n2"]})
 
 
 def test_the_plan_fits_every_working_node_and_names_the_one_that_holds_it_back(cluster):
@@ -196,7 +221,7 @@ def test_it_installs_once_and_trains_on_each_kind_of_node(cluster, real_bundle):
     cluster.occupy("n1", 2)
     shown = cluster.run(*setup)
     assert shown.code == 0 and "Not planned for: n1" in shown.err
-    assert "srun " in shown.out
+    assert "--exclude n1 " in shown.out
 
 
 def test_a_group_that_cannot_write_uses_it_through_lmod(cluster, small_bundle):
@@ -238,7 +263,7 @@ def test_the_health_check_drains_a_node_with_the_cause_as_its_reason(cluster):
         f'#!/bin/sh\nwhile read -r _ one; do export "$one"; done <{folder}/$SLURMD_NODENAME.exports\n'
         f'exec {cluster.program} "$@"\n'
     )
-    example = (BUILD.parent / "examples/slurm-health-check.sh").read_text()
+    example = (BUILD.parent / "docs/slurm-health-check.sh").read_text()
     settings = folder / "slurm.conf"
     (folder / "bin/health").write_text(
         example.replace("PATH=/usr/local/bin", f"export SLURM_CONF={settings}\nPATH={folder}/bin")
@@ -246,6 +271,10 @@ def test_the_health_check_drains_a_node_with_the_cause_as_its_reason(cluster):
     for program in (folder / "bin").iterdir():
         program.chmod(0o755)
     cluster.equip("n1", NEW_NODE | {"MOCK_FAULTS": "cudnnCreate=1"})
+    # Its first finding is no reason to drain it, and its second is.
+    cluster.equip(
+        "n3", NEW_NODE | {"MOCK_FAULTS": "cuDevicePrimaryCtxRetain=46@0;cuLaunchKernel=wrong@1"}
+    )
     before = settings.read_text()
     settings.write_text(f"{before}HealthCheckProgram={folder}/bin/health\nHealthCheckInterval=1\n")
     try:
@@ -255,7 +284,7 @@ def test_the_health_check_drains_a_node_with_the_cause_as_its_reason(cluster):
             script = ("env", "-i", f"SLURMD_NODENAME={node}", folder / "bin/health")
             assert subprocess.run([*cluster.inside, *script]).returncode == 0
         reasons = cluster.as_root("sinfo", "-hR", "-o", "%N %E")
-        assert reasons == "n3 gpuready: driver-library-mismatch\n"
+        assert reasons == "n3 gpuready: wrong-result\n"
     finally:
         settings.write_text(before)
         cluster.as_root("scontrol", "reconfigure")
@@ -294,6 +323,19 @@ def test_ansible_installs_a_bundle_once_and_not_in_check_mode(lab, small_bundle)
     made = files_on(lab, "pc1")
     assert machine(through_ansible(lab, *setup, "--yes"), "pc1")["changed"] is False
     assert files_on(lab, "pc1") == made and not files_on(lab, "pc2")
+
+
+@pytest.mark.full
+def test_hosts_that_share_a_home_folder_take_turns(lab, real_bundle):
+    login = lab.folder / "pc2.sh"
+    login.write_text(
+        f"export GPUREADY_HOME={lab.folder}/pc1/.local/share/gpuready\n"
+        + (lab.folder / "pc1.sh").read_text()
+    )
+    bundle = shutil.copy(real_bundle, lab.folder)
+    run = through_ansible(lab, "setup", "--from-bundle", bundle, "--limit", "pc*", "--yes")
+    assert run.code == 0 and all(one["trained"] for one in run.json["machines"]), run.out
+    assert sorted(one["changed"] for one in run.json["machines"]) == [False, True]
 
 
 @pytest.mark.parametrize("text", ["", "[lab\npc1 a\n"])

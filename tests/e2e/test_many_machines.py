@@ -106,6 +106,11 @@ def test_what_a_machine_found_by_running_counts_in_its_report_alone_too(stand_in
     assert stand_in.run(*report, "--named").code == 0
     run = stand_in.run("doctor", "--from", "pc.json", "--json")
     assert (run.code, run.errors) == (1, ["wrong-result"])
+    text = (stand_in.cwd / "pc.json").read_text()
+    (stand_in.cwd / "noisy.txt").write_text("  - Check the driver ...\n" + text)
+    (stand_in.cwd / "cut.json").write_text(text.rstrip()[:-1])
+    machines = stand_in.run("doctor", "--from", ".", "--json").json["machines"]
+    assert sorted(one["verdict"] for one in machines) == ["broken", "broken", "unknown"]
 
 
 def test_the_stored_answers_of_the_role_still_open(linux):
@@ -170,7 +175,7 @@ def test_the_page_filters_its_machines_and_its_chart(linux, reports, healthy, tm
         assert shown("#chart .slow") == ["pc8, GPU 0"]
         assert browser.execute_script("return performance.getEntriesByType('resource')") == []
         search = browser.find_element("css selector", "input")
-        search.send_keys("ＧＴＸ 535.")  # noqa: RUF001
+        search.send_keys("ＧＴＸ 535.")
         assert (shown("article"), shown("#chart li")) == (["pc6"], ["pc6, GPU 0"])
         search.clear()
         Select(browser.find_element("css selector", "select")).select_by_value("unknown")
@@ -181,7 +186,7 @@ def test_several_gpus_get_one_plan(system):
     def plan(*words):
         return system.run("plan", "--os", "linux", "--json", *words).json
 
-    for words in (["Tesla M40,A100"], ["A100", "--for", "M40"], ["A100， M40, 12 GB"]):  # noqa: RUF001
+    for words in (["Tesla M40,A100"], ["A100", "--for", "M40"], ["A100， M40, 12 GB"]):
         both = plan("--for", *words)
         assert both["plan"]["framework"]["version"] == "2.16.2"
         assert [one["gpus"] for one in both["held_back_by"]] == [["Tesla M40"]]

@@ -2,13 +2,16 @@
 
 Without a terminal gpuready cannot ask, so a command that would ask is given --yes."""
 
+import contextlib
 import json
+import os
 import re
 import shlex
 import shutil
 import tomllib
 
 import pytest
+from clusters import Cluster
 from networks import Site, make_authority, serving
 from small_index import make_package, publish, site_of
 from systems import BUILD, Linux, assert_trained_on_cpu, snapshot_of
@@ -193,6 +196,17 @@ def test_the_mirror_that_answers_is_set(shown, fresh, tmp_path):
     texts, index = user.texts(), MIRRORS["tsinghua"]["index"]
     assert tomllib.loads(texts["uv"])["index"][0]["url"] == index
     assert index in texts["pip"] and host_of(index) in texts["conda"]
+
+
+@pytest.mark.skipif(os.geteuid() != 0, reason="a network namespace needs root")
+@runs("gpuready setup --slurm", "gpuready fleet check --slurm")
+def test_a_cluster_is_planned_for_and_checked(shown):
+    """Its network has no index, so setup stops at its question. test_fleet.py goes on from a bundle."""
+    with contextlib.ExitStack() as stack:
+        cluster = Cluster(stack)
+        setup, check = (cluster.run(*arguments(command)) for command in shown)
+    assert "held back by n1" in setup.out and "Add --yes" in setup.err, setup.err
+    assert check.code == 1 and "n3: the driver's library" in check.out, check.out
 
 
 @runs("gpuready watch")

@@ -30,7 +30,9 @@ TEST(SlurmNodes, GivesAJobOnlyToANodeThatIsUp) {
     EXPECT_EQ(node_from(state).state, Node::State::free) << state;
   for (const char* state : {"idle*", "drained", "draining", "down~", "fail", "inval", "unknown"})
     EXPECT_EQ(node_from(state).state, Node::State::down) << state;
-  for (const char* state : {"idle~", "reserved", "maint", "mixed$"})
+  for (const char* state : {"idle~", "idle#", "blocked"})
+    EXPECT_EQ(node_from(state).state, Node::State::busy) << state;
+  for (const char* state : {"reserved", "maint", "mixed$"})
     EXPECT_EQ(node_from(state).state, Node::State::skipped) << state;
 }
 
@@ -39,9 +41,10 @@ TEST(SlurmNodes, LeavesOutNodesWithoutGpusAndJoinsPartitions) {
       fleet::nodes_in({"sinfo: a warning", "c1|cpu|up|idle|(null)|gpu:0|0/4/0/4|900|(null)|none",
                        "g1|old|down|idle|gpu:1|gpu:0|0/4/0/4|900|(null)|none",
                        "g1|new|up|idle|gpu:1|gpu:0|0/4/0/4|900|(null)|none",
+                       "g1|usual*|up|idle|gpu:1|gpu:0|0/4/0/4|900|(null)|none",
                        "g2|old|down|idle|gpu:1|gpu:0|0/4/0/4|900|(null)|none"});
   ASSERT_EQ(nodes.size(), 2U);
-  EXPECT_EQ(nodes[0].partitions, Strings{"new"});
+  EXPECT_EQ(nodes[0].partitions, (Strings{"usual", "new"}));
   EXPECT_EQ(nodes[1].state, Node::State::skipped);
 }
 

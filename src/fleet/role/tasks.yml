@@ -49,6 +49,10 @@
       when: gpuready_action == 'setup' and not gpuready_trouble
       check_mode: false
       register: gpuready_ran
+      # Hosts that share a home folder take turns.
+      until: gpuready_ran.stdout | default('') is not search('"id":."locked"')
+      retries: "{{ gpuready_time_limit | int // 5 }}"
+      delay: 5
       changed_when: gpuready_ran.stdout | default('') is search('"actions":.\\[\\n')
       failed_when: gpuready_ran.stdout | default('') is not match('[{]')
 

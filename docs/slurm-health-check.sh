@@ -14,16 +14,18 @@ result=$(timeout -k 2 50 gpuready verify --native --require-gpu --json --lang en
 case $? in
   0) exit 0 ;;
   124 | 137) cause=step-timed-out ;;
-  *)
-    # Findings come before steps, and the root cause is the first of them.
-    first() { printf '%s\n' "$result" | sed -n "s/^      \"$1\": \"\(.*\)\",\$/\1/p" | head -n 1; }
-    cause=$(first id)
-    # A job may have started meanwhile, and jobs bring their own cuBLAS and cuDNN.
-    case $cause in gpu-busy | gpu-out-of-memory) exit 0 ;; esac
-    case $(first subject) in cublas | cudnn) exit 0 ;; esac
+  1)
+    # The first error that is the node's own. A job may have started meanwhile, and jobs bring their
+    # own cuBLAS and cuDNN. gpuready prints each field of a finding on a line of its own.
+    cause=$(printf '%s\n' "$result" | awk -F '"' '
+      $2 == "id" { id = $4 }
+      $2 == "severity" { severity = $4 }
+      $2 == "subject" && severity == "error" && $4 !~ /^(cublas|cudnn)$/ &&
+        id !~ /^(gpu-busy|gpu-out-of-memory)$/ { print id; exit }')
     ;;
+  # gpuready itself could not run, which says nothing of the GPU.
+  *) exit 1 ;;
 esac
 
-# Without a cause gpuready itself could not run, which says nothing of the GPU.
-[ -n "$cause" ] || exit 1
+[ -n "$cause" ] || exit 0
 scontrol update nodename="${SLURMD_NODENAME:-$(hostname -s)}" state=drain reason="gpuready: $cause"
