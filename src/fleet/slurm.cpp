@@ -33,16 +33,21 @@ Result<Strings> ask_slurm(const char* program, const Strings& options,
               last_lines(outcome.transcript, 4));
 }
 
-bool has_job_with_gpus(const os::Environment& environment) {
+/// No value outside a job that has GPUs. Otherwise how many it asked for in all, with --gpus, or 0
+/// if it asked for each node or task.
+std::optional<std::uint64_t> gpus_of_own_job(const os::Environment& environment) {
   const std::string job = environment.text("SLURM_JOB_ID");
-  if (job.empty()) return false;
-  const Strings resources =
-      ask_slurm("squeue",
-                {"--jobs=" + job,
-                 "--Format=tres-alloc:0|,tres-per-node:0|,tres-per-job:0|,tres-per-task:0"},
-                environment)
-          .value_or(Strings());
-  return contains(join(resources, ""), "gpu");
+  if (job.empty()) return std::nullopt;
+  const Strings options = {
+      "--jobs=" + job, "--Format=tres-per-job:0|,tres-per-node:0|,tres-per-task:0|,tres-alloc:0"};
+  const std::string resources =
+      join(ask_slurm("squeue", options, environment).value_or(Strings()), "");
+  if (!contains(resources, "gpu")) return std::nullopt;
+  // Such as "gres:gpu:4" or "gres/gpu=4".
+  const std::string_view in_all = split(resources, '|').front();
+  return contains(in_all, "gpu")
+             ? parse_number(in_all.substr(in_all.find_last_of(":=") + 1)).value_or(1)
+             : 0;
 }
 
 /// srun takes variables for options, also those that describe a job which this program runs in.
@@ -135,12 +140,12 @@ Result<Slurm> Slurm::open(const SlurmWishes& wishes, const os::Environment& envi
   Slurm slurm;
   slurm.wishes_ = wishes;
   TRY_SET(slurm.srun_, find_slurm_program("srun", environment));
-  slurm.is_in_job_ =
-      wishes.may_use_own_job && wishes.partition.empty() && has_job_with_gpus(environment);
-  slurm.environment_ = environment_for_srun(environment, slurm.is_in_job_);
+  if (wishes.may_use_own_job && wishes.partition.empty())
+    slurm.own_gpus_ = gpus_of_own_job(environment);
+  slurm.environment_ = environment_for_srun(environment, slurm.own_gpus_.has_value());
 
   Strings options = {"--Node", std::string("--Format=") + sinfo_fields};
-  if (slurm.is_in_job_) options.push_back("--nodes=" + environment.text("SLURM_JOB_NODELIST"));
+  if (slurm.own_gpus_) options.push_back("--nodes=" + environment.text("SLURM_JOB_NODELIST"));
   if (!wishes.partition.empty()) options.push_back("--partition=" + wishes.partition);
   TRY_SET(const Strings lines, ask_slurm("sinfo", options, environment));
   slurm.nodes_ = nodes_in(lines);
@@ -161,7 +166,11 @@ Answer Slurm::passed_by(const Node& node) {
 }
 
 std::optional<Slurm::Job> Slurm::job_on(const Candidates& candidates) const {
-  if (is_in_job_) return Job{{candidates.front()}, wishes_.gpus.value_or(0)};
+  if (own_gpus_) {
+    // A step would otherwise ask this one node for all of the job's GPUs.
+    const std::uint64_t share = (*own_gpus_ + nodes_.size() - 1) / nodes_.size();
+    return Job{{candidates.front()}, wishes_.gpus.value_or(share)};
+  }
   Job job;
   std::uint64_t most_free = 0;
   for (const Node* node : candidates) {
@@ -183,8 +192,9 @@ std::optional<Slurm::Job> Slurm::job_on(const Candidates& candidates) const {
 }
 
 std::optional<Slurm::Job> Slurm::second_try(Job job, const os::Outcome& outcome) const {
-  if (is_in_job_ || !says_any(outcome, {"Unable to allocate resources"})) return std::nullopt;
-  if (job.partitions.size() > 1 && !stayed_in_queue(outcome)) {
+  if (!says_any(outcome, {"Unable to allocate resources", "Unable to create step"}))
+    return std::nullopt;
+  if (job.partitions.size() > 1 && !own_gpus_ && !stayed_in_queue(outcome)) {
     job.partitions.erase(job.partitions.begin());
     return job;
   }
@@ -203,8 +213,9 @@ Strings Slurm::options_for(const Job& job, const NodeWork& work) const {
   Strings options = {"--nodes=1", "--ntasks=1", "--time=" + std::to_string(minutes.count()),
                      "--immediate=" + std::to_string(time_in_queue(work).count()), "--export=ALL"};
   if (job.nodes.size() == 1) options.push_back("--nodelist=" + job.nodes.front()->name);
-  if (job.gpus > 0) options.push_back("--gres=gpu:" + std::to_string(job.gpus));
-  if (is_in_job_) {
+  if (job.gpus > 0)
+    options.push_back((own_gpus_ > 0U ? "--gpus=" : "--gres=gpu:") + std::to_string(job.gpus));
+  if (own_gpus_) {
     options.emplace_back("--overlap");
     return options;
   }

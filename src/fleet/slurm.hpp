@@ -65,8 +65,8 @@ class Slurm {
   SlurmWishes wishes_;
   os::Environment environment_;
   std::string srun_;
-  /// This program runs in a job, and takes only steps of that.
-  bool is_in_job_ = false;
+  /// Set if this program runs in a job, and takes only steps of that: its --gpus, or else 0.
+  std::optional<std::uint64_t> own_gpus_;
   std::vector<Node> nodes_;
 };
 

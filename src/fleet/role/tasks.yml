@@ -91,7 +91,7 @@
     - name: Keep what went wrong
       ansible.builtin.set_fact:
         gpuready_trouble:
-          kind: failed
+          kind: "{{ 'slow' if 'timedout' in ansible_failed_result else 'failed' }}"
           message: >-
             {{ ansible_failed_result.stderr | default(ansible_failed_result.module_stderr | default(''), true) }}
             {{ ansible_failed_result.results | default([ansible_failed_result])
