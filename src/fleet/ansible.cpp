@@ -89,7 +89,7 @@ Answer answer_without_report(const std::string& host, const Value& trouble) {
   if (kind == "unreachable")
     return no_answer(host, "machine-down", say("Ansible cannot reach it."), {said});
   // Older releases of Ansible tell a time-out only by these words.
-if (contains(said, "failed to execute in the expected time frame") || kind == "slow")
+  if (contains(said, "failed to execute in the expected time frame") || kind == "slow")
     return no_answer(host, "machine-slow", say("Its job did not finish in time."));
   if (kind != "skipped")
     return no_answer(host, "machine-not-checked", say("No report came back."), {said});

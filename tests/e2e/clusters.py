@@ -58,6 +58,8 @@ OLD_NODE = {"MOCK_GPUS": two("Tesla M40:5.2:12288"), "MOCK_DRIVER": "470.57.02"}
 OLD_NODE |= {"MOCK_CUDA": "11040"}
 NEW_NODE = {"MOCK_GPUS": two("NVIDIA A100-SXM4-40GB:8.0:40960")}
 BROKEN_NODE = {"MOCK_GPUS": two("Tesla V100-SXM2-16GB:7.0:16384"), "MOCK_INIT": "803"}
+NODES = {"n1": OLD_NODE, "n2": NEW_NODE, "n3": BROKEN_NODE}
+HOSTS = {"pc1": NEW_NODE, "pc2": BROKEN_NODE}
 
 
 class Network(Linux):
@@ -115,8 +117,6 @@ class Network(Linux):
 
 
 class Cluster(Network):
-    NODES = {"n1": OLD_NODE, "n2": NEW_NODE, "n3": BROKEN_NODE}
-
     def __init__(self, stack):
         super().__init__(stack)
         folder = self.folder
@@ -136,7 +136,7 @@ class Cluster(Network):
         self.serve("munged", "-F", "-f", f"--socket={folder}/munge.socket", *files)
         wait_until((folder / "munge.socket").exists)
         self.serve("slurmctld", "-D")
-        for node in self.NODES:
+        for node in NODES:
             self.serve("slurmd", "-D", "-N", node)
         self.reset()
 
@@ -161,7 +161,7 @@ class Cluster(Network):
         wait_until(lambda: self.states()[node] != "idle")
 
     def reset(self):
-        for node, gpus in self.NODES.items():
+        for node, gpus in NODES.items():
             self.equip(node, gpus)
         self.as_root("scancel", "--partition=gpu")
         self.as_root("scontrol", "update", "nodename=n[1-3]", "state=resume")
@@ -171,8 +171,6 @@ class Cluster(Network):
 class Lab(Network):
     """Each host is an sshd with its own home and GPUs. Nothing listens for the host `down`."""
 
-    HOSTS = {"pc1": NEW_NODE, "pc2": BROKEN_NODE}
-
     def __init__(self, stack):
         super().__init__(stack)
         self.key = self.user / "key"
@@ -181,7 +179,7 @@ class Lab(Network):
         os.chown(self.key, USER.pw_uid, USER.pw_gid)
         host_key = (self.folder / "host-key.pub").read_text()
         lines, known = ["down ansible_port=2200"], []
-        for port, (host, gpus) in enumerate(self.HOSTS.items(), 2201):
+        for port, (host, gpus) in enumerate(HOSTS.items(), 2201):
             self.start_host(host, port, gpus)
             lines.append(f"{host} ansible_port={port}")
             known.append(f"[127.0.0.1]:{port} {host_key}")

@@ -260,7 +260,8 @@ def test_the_health_check_drains_a_node_with_the_cause_as_its_reason(cluster):
     # As an administrator would install them. The mocks stand in for each node's own driver.
     (folder / "bin").mkdir()
     (folder / "bin/gpuready").write_text(
-        f'#!/bin/sh\nwhile read -r _ one; do export "$one"; done <{folder}/$SLURMD_NODENAME.exports\n'
+        "#!/bin/sh\n"
+        f'while read -r _ one; do export "$one"; done <{folder}/$SLURMD_NODENAME.exports\n'
         f'exec {cluster.program} "$@"\n'
     )
     example = (BUILD.parent / "docs/slurm-health-check.sh").read_text()

@@ -201,7 +201,7 @@ def test_the_mirror_that_answers_is_set(shown, fresh, tmp_path):
 @pytest.mark.skipif(os.geteuid() != 0, reason="a network namespace needs root")
 @runs("gpuready setup --slurm", "gpuready fleet check --slurm")
 def test_a_cluster_is_planned_for_and_checked(shown):
-    """Its network has no index, so setup stops at its question. test_fleet.py goes on from a bundle."""
+    """There is no index here, so setup stops at its question. test_fleet.py goes on."""
     with contextlib.ExitStack() as stack:
         cluster = Cluster(stack)
         setup, check = (cluster.run(*arguments(command)) for command in shown)
