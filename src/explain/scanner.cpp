@@ -32,7 +32,10 @@ bool is_quoted_source(std::string_view text, std::size_t place) {
   if (code == std::string_view::npos || code == number || front[code] != ' ') return false;
   if (trim(front.substr(code)).starts_with("File ")) return false;
   char open_quote = 0;
-  for (const char c : front.substr(code)) {
+  std::string source(front.substr(code));
+  for (const auto& [curly, plain] : {std::pair("“", "\""), {"”", "\""}, {"‘", "'"}, {"’", "'"}})
+    source = replace_all(source, curly, plain);
+  for (const char c : source) {
     if (open_quote == 0 && c == '#') return true;
     if (open_quote == 0 ? c == '"' || c == '\'' : c == open_quote)
       open_quote = open_quote == 0 ? c : '\0';

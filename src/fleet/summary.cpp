@@ -48,8 +48,7 @@ std::vector<const Finding*> causes_of(const MachineSummary& machine) {
   }
   if (!causes.empty() || machine.verdict == Verdict::gpu) return causes;
   const Finding* reason = find_first(machine.findings, [&](const Finding& one) {
-    return machine.verdict == Verdict::unknown ? one.id == "unreadable"
-                                               : one.id == "no-gpu" || one.id == "cpu-only-build";
+    return one.id == (machine.verdict == Verdict::unknown ? "unreadable" : "no-gpu");
   });
   if (reason == nullptr && machine.verdict == Verdict::unknown && !machine.findings.empty())
     reason = &machine.findings.front();

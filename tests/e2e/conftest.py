@@ -27,11 +27,17 @@ def pytest_configure():
     os.environ["LANG"] = "C.UTF-8"
 
 
+def is_of_full_tier(item):
+    given = item.callspec.params.values() if hasattr(item, "callspec") else ()
+    is_under_wine = any(one in ("wine", "windows", Wine) for one in given)
+    return "full" in item.keywords or ("slow_under_wine" in item.keywords and is_under_wine)
+
+
 def pytest_collection_modifyitems(config, items):
     # The longest file starts first, so that two workers end at about the same time.
     items.sort(key=lambda item: item.path.name != "test_setup.py")
     if not config.getoption("--full"):
-        left_out = [item for item in items if "full" in item.keywords]
+        left_out = [item for item in items if is_of_full_tier(item)]
         config.hook.pytest_deselected(items=left_out)
         items[:] = [item for item in items if item not in left_out]
 

@@ -46,6 +46,7 @@ def assert_original_numbers(system, python, scripts, folder):
         pytest.param(Wine, "keras2", "2.16.2", marks=full),
     ],
 )
+@pytest.mark.slow_under_wine
 def test_scripts_print_the_numbers_of_their_own_release(request, kind, bridge, host, space):
     system = kind(space / kind.name)
     environments = list(bridge_cases.environments(bridge, host).items())
@@ -71,6 +72,7 @@ def test_a_project_gets_it_only_where_its_own_release_cannot_use_the_gpu(system)
     assert exported.code == 2 and "cannot be exported" in exported.err
 
 
+@pytest.mark.full
 def test_a_bridged_project_from_day_to_day(linux, tmp_path):
     folder = shutil.copytree(OLD_PROJECT, tmp_path / "tides")
 

@@ -11,6 +11,7 @@ from small_index import SETUP, make_package, publish, site_of
 only_linux = pytest.mark.parametrize("fresh", ["linux"], indirect=True)
 
 
+@pytest.mark.slow_under_wine
 def test_no_file_is_shared_whatever_the_users_settings_say(world):
     prefix = world.setup("a", UV_LINK_MODE="symlink", MAMBA_ALWAYS_SOFTLINK="true")
     names = {}
@@ -47,6 +48,7 @@ def test_a_resumed_one_has_the_python_that_was_asked_for(world):
     assert not (prefix / "lib/python3.10").exists()
 
 
+@pytest.mark.slow_under_wine
 def test_a_lock_never_takes_the_indexs_package_for_the_users_build(world):
     publish(world.site, make_package(world.wheels, "lib_a", code="THEIRS = 1"))
     mine = make_package(world.folder / "own", "lib_a", code="MINE = 1")

@@ -187,6 +187,10 @@ def test_doctor_names_upgrade_after_a_new_gpu(world):
     manifest["plan"] = world.run("plan", "other", *old, "--json").json["plan"]
     save(prefix / ".gpuready/manifest.json", manifest)
 
+    # As on a login node, where the only plan would be for the CPU.
+    refused = world.run("upgrade", "--yes")
+    assert refused.code == 1 and "this machine shows none" in refused.err
+
     def doctor(gpu):
         return world.run("doctor", manifest["name"], "--json", **world.system.with_driver(gpu))
 

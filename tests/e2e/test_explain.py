@@ -111,13 +111,13 @@ FORMS = {
     "notebook": notebook,
 }
 # These logs depend on where a line begins or ends, which the form destroys.
-NEEDS_ITS_LINES = ("Killed", "\n[]", "[]\n", "No Python at")
+NEEDS_ITS_LINES = ("Killed", "\n[]", "[]\n", "No Python at", "--> 239")
 
 
 @pytest.mark.parametrize("form", FORMS)
 def test_the_form_of_a_log_does_not_change_its_cause(linux, form):
     wrong = {}
-    for case in CASES[list(FORMS).index(form) % 3 :: 3]:
+    for case in CASES:
         ids, _, log = case.values
         if form in ("compose", "run-together") and any(word in log for word in NEEDS_ITS_LINES):
             continue

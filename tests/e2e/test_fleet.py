@@ -168,6 +168,7 @@ def test_inside_a_job_it_checks_that_job(cluster):
     assert verdicts(run) == {"n1": "gpu", "n2": "gpu", "n3": "broken"}
 
 
+@pytest.mark.full
 def test_a_partition_that_refuses_the_user_or_the_time_is_no_obstacle(cluster):
     cluster.as_root("scontrol", "update", "partitionname=gpu", "allowgroups=root")
     cluster.as_root("scontrol", "update", "partitionname=good", "maxtime=10")

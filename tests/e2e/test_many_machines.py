@@ -8,6 +8,7 @@ import subprocess
 
 import pytest
 from networks import wait_until
+from small_index import make_package, publish, site_of
 from stand_ins import Setup
 from stored import STORED
 from systems import BUILD, Linux
@@ -224,6 +225,22 @@ def test_without_a_proof_it_is_installed_and_unproven(world):
     # conda's own files would let the group write.
     files = (world.system.home / "envs/image/lib").rglob("*")
     assert not [one for one in files if not one.is_symlink() and one.stat().st_mode & 0o022]
+
+
+@pytest.mark.parametrize("fresh", ["linux"], indirect=True)
+def test_a_shared_environment_stays_so_when_a_package_is_added(world):
+    publish(world.site, make_package(world.wheels, "weather"))
+    before = os.umask(0o077)
+    try:
+        prefix = world.setup("lab", "--no-proof", "--group", str(os.getgid()))
+        # add checks that this imports, and the tiny package has no such module.
+        (site_of(prefix) / "tensorflow.py").touch()
+        run = world.run("add", "weather", "--yes")
+    finally:
+        os.umask(before)
+    assert run.code == 0, run.err
+    for file in (site_of(prefix) / "weather/__init__.py", prefix / ".gpuready/manifest.json"):
+        assert file.stat().st_mode & 0o070 == 0o040
 
 
 @pytest.mark.parametrize(

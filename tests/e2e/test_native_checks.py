@@ -12,10 +12,6 @@ CHECKS = ["driver", "device-query", "bandwidth", "kernel", "cublas", "cudnn"]
 SMALL_GPU = {"MOCK_GPUS": "NVIDIA GeForce RTX 4090:8.9:16:128"}
 THREE_GPUS = {"MOCK_GPUS": "First:8.9:16;Second:6.1:16;Third:9.0:16"}
 
-both_in_full_tier = pytest.mark.parametrize(
-    "fresh", ["linux", pytest.param("windows", marks=pytest.mark.full)], indirect=True
-)
-
 
 def climb(system, *arguments, math=None, **settings):
     math = math or BUILD / system.name / "mock-math"
@@ -98,7 +94,7 @@ def test_each_check_can_fail_in_each_way(fresh, how):
         assert run.json["findings"][0]["fix"]["summary"]
 
 
-@both_in_full_tier
+@pytest.mark.slow_under_wine
 @pytest.mark.parametrize(
     ("settings", "expected", "cause"),
     [
@@ -136,7 +132,7 @@ def test_faults_are_decoded(fresh, settings, expected, cause):
     assert run.code == ("fail" in expected)
 
 
-@both_in_full_tier
+@pytest.mark.slow_under_wine
 def test_a_library_older_than_the_gpu_is_announced_and_blamed(fresh):
     run = climb(fresh, "--json", MOCK_CUDNN="7605:10000", MOCK_FAULTS="cudnnConvolutionF*=wrong")
     assert run.err.count("The first run can take 30 minutes") == 1
@@ -152,7 +148,7 @@ def test_a_library_older_than_the_gpu_is_announced_and_blamed(fresh):
         assert (run.code, "30 minutes" in run.err) == (0, is_older), (cublas, capability)
 
 
-@both_in_full_tier
+@pytest.mark.slow_under_wine
 def test_each_gpu_is_checked_under_the_number_that_watch_gives_it(fresh):
     def seen(*arguments, **settings):
         run = climb(fresh, "--json", *arguments, **THREE_GPUS, MOCK_REVERSED="1", **settings)
@@ -169,7 +165,7 @@ def test_each_gpu_is_checked_under_the_number_that_watch_gives_it(fresh):
     assert absent.code == 2 and "the last is GPU 2" in absent.json["error"]["message"]
 
 
-@both_in_full_tier
+@pytest.mark.slow_under_wine
 def test_without_a_gpu_the_checks_are_skipped_unless_one_is_required(fresh):
     skipped = climb(fresh, "--json", CUDA_VISIBLE_DEVICES="-1")
     assert (skipped.code, skipped.json["verdict"]) == (0, "cpu-only")
@@ -178,7 +174,7 @@ def test_without_a_gpu_the_checks_are_skipped_unless_one_is_required(fresh):
     assert required.code == 1 and "FAIL  driver" in required.out and "SKIP  cudnn" in required.out
 
 
-@both_in_full_tier
+@pytest.mark.slow_under_wine
 def test_a_driver_that_can_only_list_fails_cleanly(fresh):
     variables = fresh.search_path(BUILD / fresh.name / "mock-listing-driver")
     run = fresh.run("verify", "--native", "--json", env=variables)
@@ -186,7 +182,7 @@ def test_a_driver_that_can_only_list_fails_cleanly(fresh):
     assert "has no function cuDevicePrimaryCtxRetain" in run.steps["bandwidth"]["detail"]
 
 
-@both_in_full_tier
+@pytest.mark.slow_under_wine
 def test_libraries_that_are_damaged_or_absent(fresh, tmp_path):
     for library in (BUILD / fresh.name / "mock-math").glob("*cu*[0-9l]"):
         shutil.copy(next((BUILD / fresh.name / "fixtures").glob("*leaf*")), tmp_path / library.name)

@@ -93,6 +93,7 @@ def test_its_own_code_runs(kind, name, space, tmp_path):
     assert system.run("remove", name, "--yes", "--json").json["removed"]["kept"] == []
 
 
+@pytest.mark.slow_under_wine
 def test_what_cannot_be_met_gives_way_and_is_remembered(world):
     for name, version, *needs in [
         ("rain", "1.0.0"),
@@ -148,6 +149,7 @@ def test_a_conflict_of_the_users_own_stops_before_any_large_download(world):
     assert not (world.system.home / "envs").exists()
 
 
+@pytest.mark.slow_under_wine
 def test_a_source_package_that_does_not_build_is_left_out(world):
     source = write(world.folder / "fog-1.0", setup_py="raise SystemExit('no compiler')")
     with tarfile.open(world.wheels / "fog-1.0.tar.gz", "w:gz") as archive:

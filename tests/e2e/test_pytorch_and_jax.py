@@ -40,6 +40,7 @@ def test_jax_trains_and_doctor_mends_it(linux):
     assert linux.run("remove", "j", "--yes").code == 0
 
 
+@pytest.mark.slow_under_wine
 def test_pytorchs_own_index_serves_only_its_own_packages(world):
     for name, version in (("torch", "2.7.1"), ("torchvision", "0.22.1"), ("torchaudio", "2.7.1")):
         publish(world.site, make_package(world.wheels, name, version))

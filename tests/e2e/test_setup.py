@@ -15,9 +15,6 @@ from stand_ins import make_wheel
 from systems import RTX_4090, Linux, assert_trained_on_cpu, snapshot_of
 
 # Under Wine each proof takes half a minute.
-wine_in_full_tier = pytest.mark.parametrize(
-    "system", ["linux", pytest.param("wine", marks=pytest.mark.full)], indirect=True
-)
 
 PRINT_PREFIX = "import sys; print(ascii(sys.prefix))"
 
@@ -77,7 +74,7 @@ def test_a_second_run_changes_nothing_and_need_not_ask(system, made):
     assert system.state_of("main") == "proven"
 
 
-@wine_in_full_tier
+@pytest.mark.slow_under_wine
 def test_verify_fails_on_the_cpu_when_a_gpu_is_required(system, made):
     words = ["verify", "--json", "--require-gpu", "--python", made["python"]]
     assert system.run(*words, "--native").errors == ["driver-missing"]
@@ -137,7 +134,7 @@ def activation_as_printed_to(system, shell, folder):
     return next(one["activate"] for one in run.json["environments"] if one["name"] == "main")
 
 
-@wine_in_full_tier
+@pytest.mark.slow_under_wine
 def test_a_lock_makes_the_same_environment_and_remove_takes_it_away(system, made, tmp_path):
     original = json.loads(system.host_path(made["lock"]).read_text())
     # An older package than the resolver would pick shows that the lock decides.
@@ -165,7 +162,7 @@ def test_packages_in_the_users_own_folder_do_not_leak_in(system, made, tmp_path)
     assert run.out.startswith("1.")
 
 
-@wine_in_full_tier
+@pytest.mark.slow_under_wine
 def test_a_failed_download_leaves_nothing_that_looks_whole_and_resumes(system, made, server):
     arguments = ("resumed", "--tensorflow", "2.10")
     index = server.url.replace("//", "//me:secret@")
@@ -212,7 +209,7 @@ def test_a_package_that_broke_the_pins_is_put_back_and_the_users_own_stay(linux)
     assert linux.python(environment["python"], "import iniconfig").code == 0
 
 
-@wine_in_full_tier
+@pytest.mark.slow_under_wine
 def test_added_packages_keep_the_pins_and_tensorflow_is_not_installed_twice(system, made, tmp_path):
     folder = tmp_path / "我的 wheels"
     folder.mkdir()
@@ -246,6 +243,7 @@ def test_a_package_that_conflicts_is_named_and_changes_nothing(system, made, tmp
     assert system.run("plan", "main", "--json").json["actions"] == []
 
 
+@pytest.mark.slow_under_wine
 def test_the_tools_that_come_with_tensorflow_start(system, made):
     scripts = "Scripts" if system.name == "windows" else "bin"
     tool = system.host_path(made["prefix"]) / scripts / ("tensorboard" + system.program.suffix)
@@ -308,7 +306,7 @@ def test_watch_names_the_environment_of_a_process(system, made, tmp_path, kind):
     assert run.json["gpus"][0]["processes"][0]["environment"] == prefix
 
 
-@wine_in_full_tier
+@pytest.mark.slow_under_wine
 @pytest.mark.full
 def test_bench_measures_the_cpu_and_running_out_of_memory_is_a_result(system, made):
     sizes = ("--batch-sizes", "16777216,16,16777215")

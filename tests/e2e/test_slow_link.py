@@ -74,6 +74,7 @@ def assert_second_run_goes_on(system, site, variables, result):
     assert site.bytes_of_large < SIZE * 1.1
 
 
+@pytest.mark.slow_under_wine
 def test_a_large_wheel_arrives_and_none_of_it_comes_twice(fresh, site, tmp_path):
     variables = publish_wheels(site, tmp_path)
     assert_second_run_goes_on(fresh, site, variables, "envs/slow/**/tensorflow_cpu/large")

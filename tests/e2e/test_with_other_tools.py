@@ -9,7 +9,7 @@ import by_hand
 import pytest
 from stand_ins import windows_python
 from systems import assert_trained_on_cpu, snapshot_of
-from test_setup import make_once, wine_in_full_tier
+from test_setup import make_once
 
 CELLS = [
     """
@@ -52,7 +52,7 @@ def run_notebook(system, store, kernel, variables):
     return json.loads(run.out.splitlines()[-1])
 
 
-@wine_in_full_tier
+@pytest.mark.full
 def test_a_notebook_trains_through_the_kernel_of_an_existing_environment(
     system, space, store, tmp_path
 ):
