@@ -39,8 +39,12 @@ const std::vector<Cause>& causes() {
   return all;
 }
 
+const Cause* find_cause(std::string_view id) {
+  return find_first(causes(), [&](const Cause& each) { return each.id == id; });
+}
+
 const Cause& cause(std::string_view id) {
-  const Cause* found = find_first(causes(), [&](const Cause& each) { return each.id == id; });
+  const Cause* found = find_cause(id);
   if (found == nullptr) throw std::out_of_range("no cause is named " + std::string(id));
   return *found;
 }

@@ -33,6 +33,8 @@ struct Cause {
 Fix fix_of(const Value& summary, const Value& commands);
 
 const std::vector<Cause>& causes();
+/// Null for an id that is not in the catalogue.
+const Cause* find_cause(std::string_view id);
 /// The id must be in the catalogue.
 const Cause& cause(std::string_view id);
 

@@ -1,7 +1,5 @@
 #include "catalog/gpu_fit.hpp"
 
-#include <tuple>
-
 namespace gpuready::catalog {
 
 DriverNeed driver_need(const Catalog& catalog, const GpuCode& code, const Version& cuda,
@@ -27,9 +25,7 @@ DriverNeed driver_need(const Catalog& catalog, const GpuCode& code, const Versio
   return need;
 }
 
-DriverNeed stricter(const DriverNeed& a, const DriverNeed& b) {
-  return std::tie(b.version, b.cuda) > std::tie(a.version, a.cuda) ? b : a;
-}
+DriverNeed stricter(const DriverNeed& a, const DriverNeed& b) { return std::max(a, b); }
 
 bool meets(const Driver& driver, const DriverNeed& need) {
   // The reported CUDA decides where it can: a compatibility package raises it on an old driver.

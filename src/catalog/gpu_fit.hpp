@@ -12,6 +12,11 @@ struct DriverNeed {
   Version version;
   /// The CUDA that a driver of that version reports.
   Version cuda;
+
+  /// The stricter is the greater.
+  bool operator<(const DriverNeed& other) const {
+    return version != other.version ? version < other.version : cuda < other.cuda;
+  }
 };
 
 /// The oldest driver that runs `code` over the libraries of CUDA `cuda` on this GPU.

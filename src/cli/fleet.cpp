@@ -11,17 +11,13 @@
 namespace gpuready::cli {
 namespace {
 
-std::string long_name(const Parameter& parameter) {
-  return std::string(split(parameter.name, ',').back());
-}
-
 /// Those of `setup` that a check has no use for.
 std::vector<Parameter> parameters_of_setup_alone() {
   std::vector<Parameter> parameters = setup_command().usage.parameters;
   std::erase_if(parameters, [](const Parameter& one) {
     return has(words("name", "--framework", "--slurm", "--wait", "--gpus", "--time-limit", "--yes",
                      "--os", "--distribution"),
-               long_name(one));
+               one.long_name());
   });
 
   return parameters;
@@ -31,7 +27,7 @@ Result<> check_fleet_options(const std::string& action, const Options& options) 
   Strings unfit = {"--python", "--native", "--require-gpu"};
   if (action != "setup") {
     unfit.clear();
-    for (const Parameter& one : parameters_of_setup_alone()) unfit.push_back(long_name(one));
+    for (const Parameter& one : parameters_of_setup_alone()) unfit.push_back(one.long_name());
   }
   for (const std::string& option : unfit) {
     if (options.has(option))
@@ -63,7 +59,7 @@ Result<jobs::HostSetup> read_host_setup(const Context& context, const Options& o
   if (const Text framework = options["--framework"])
     setup.arguments.push_back("--framework=" + *framework);
   for (const Parameter& parameter : parameters_of_setup_alone()) {
-    const std::string option = long_name(parameter);
+    const std::string option = parameter.long_name();
     if (!options.has(option) || has(words("--from-bundle", "--lock"), option)) continue;
     if (has(words("--project", "--requirement", "--wheel"), option)) {
       return bad_input(

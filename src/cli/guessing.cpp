@@ -122,8 +122,7 @@ std::optional<Error> guess_for(const std::vector<Usage>& usages, const Usage* us
     append(parameters, common_parameters());
     names = {"--help"};
     for (const Parameter& one : parameters) {
-      if (one.name.starts_with('-') && !one.help.empty())
-        names.emplace_back(split(one.name, ',').back());
+      if (one.name.starts_with('-') && !one.help.empty()) names.emplace_back(one.long_name());
     }
   } else {
     for (const Usage& one : usages) names.push_back(one.name);

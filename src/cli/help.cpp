@@ -40,12 +40,12 @@ std::string as_typed(const Parameter& parameter) {
 
 Message meaning_of(const Parameter& parameter, const std::vector<Parameter>& all) {
   const auto excludes = [](const Parameter& one, const Parameter& other) {
-    return has(one.excludes, split(other.name, ',').back());
+    return has(one.excludes, other.long_name());
   };
   Strings rivals;
   for (const Parameter& other : all) {
     if (!other.help.empty() && (excludes(parameter, other) || excludes(other, parameter)))
-      rivals.emplace_back(is_positional(other) ? other.kind : split(other.name, ',').back());
+      rivals.emplace_back(is_positional(other) ? other.kind : other.long_name());
   }
   return rivals.empty() ? parameter.help : say("{} (not with {})", parameter.help, listed(rivals));
 }

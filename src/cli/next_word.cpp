@@ -83,7 +83,7 @@ Strings mirrors_to_offer() {
 
 /// In a kind such as "cpu|N|N,M" the words in lower case stand for themselves.
 NextWord values_of(const Parameter& parameter, const Strings& environments) {
-  const std::string_view name = split(parameter.name, ',').back();
+  const std::string name = parameter.long_name();
   const std::string kind = replace_all(parameter.kind, "...", "");
   if (has(words("FILE", "PATH", "EXE", "ARCHIVE", "CMD"), kind)) return {NextWord::Kind::files};
   if (kind == "DIR") return {NextWord::Kind::folders};
@@ -108,7 +108,7 @@ NextWord options_at(const Cursor& cursor) {
   NextWord next;
   for (const Parameter& one : cursor.parameters) {
     if (one.name.starts_with('-') && !one.help.empty())
-      next.choices.push_back({std::string(split(one.name, ',').back()), one.help});
+      next.choices.push_back({one.long_name(), one.help});
   }
   if (cursor.usage == nullptr) next.choices.push_back({"--version", say("Print the version")});
   return next;

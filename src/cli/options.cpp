@@ -12,7 +12,7 @@ namespace gpuready::cli {
 namespace {
 
 CLI::Option* add_option(CLI::App& app, const Parameter& parameter, Options& options) {
-  const std::string key(split(parameter.name, ',').back());
+  const std::string key = parameter.long_name();
   if (parameter.kind.empty()) {
     return app.add_flag_callback(parameter.name, [&options, key] { options.set(key, {}); });
   }
@@ -129,7 +129,9 @@ Result<Options> parse_options(const std::vector<Usage>& usages, const Strings& t
   for (const Usage& usage : usages) {
     CLI::App& command = *app.add_subcommand(usage.name);
     command.callback([&] { options.command = usage.name; });
-    add_parameters(command, usage.parameters, options);
+    // Every start would otherwise pay for the options of every command.
+    if (&usage == &usages.front() || has(arguments, usage.name))
+      add_parameters(command, usage.parameters, options);
   }
 
   const auto showing = [](std::string text) {

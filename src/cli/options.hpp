@@ -23,6 +23,9 @@ struct Parameter {
   Strings excludes = {};
   /// It may be given several times, and each value counts. Otherwise only the last does.
   bool repeats = false;
+
+  /// "--yes" of "-y,--yes".
+  std::string long_name() const { return std::string(split(name, ',').back()); }
 };
 
 struct Usage {

@@ -34,6 +34,16 @@ Result<std::vector<int>> gpu_numbers(const std::string& given);
 Result<std::uint64_t> positive_number(std::string_view option, std::string_view given,
                                       std::uint64_t most);
 
+/// One of the names of `Enum`. No value if the option is not given.
+template <class Enum>
+Result<std::optional<Enum>> read_choice(const Text& typed, const char* option) {
+  if (!typed) return std::nullopt;
+  if (const auto value = named<Enum>(replace_all(lower(*typed), "wsl2", "wsl"))) return value;
+  const auto names = names_of(Enum{});
+  return bad_input(say("\"{}\" is not a choice for {}.", *typed, option),
+                   say("Choose one of: {}.", join({names.begin(), names.end()}, ", ")));
+}
+
 /// Up to a day. No value if the option is not given.
 Result<std::optional<std::chrono::seconds>> read_seconds(const Options& options,
                                                          const char* option);

@@ -29,15 +29,6 @@ Result<std::optional<Version>> read_version(const Text& typed, const std::string
                    say("Give one such as {}.", example));
 }
 
-template <class Enum>
-Result<std::optional<Enum>> read_choice(const Text& typed, const char* option) {
-  if (!typed) return std::nullopt;
-  if (const auto value = named<Enum>(replace_all(lower(*typed), "wsl2", "wsl"))) return value;
-  const auto names = names_of(Enum{});
-  return bad_input(say("\"{}\" is not a choice for {}.", *typed, option),
-                   say("Choose one of: {}.", join({names.begin(), names.end()}, ", ")));
-}
-
 Result<OtherWish> read_release(Framework framework, std::string typed) {
   const auto examples =
       std::array{say("{} or {}", "2.10", "2.4.0"), say("{} or {}", "2.7", "1.13.1+cu117"),

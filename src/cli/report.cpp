@@ -26,12 +26,9 @@ Result<Report> read_and_make_report(const Context& context, const Options& optio
     TRY_SET(Snapshot machine, jobs::snapshot_for_sharing(python, context.environment));
     return Report{{}, {}, std::move(machine)};
   }
-  const auto depth = named<jobs::ProofDepth>(lower(options["--proof"].value_or("none")));
-  if (!depth) {
-    return bad_input(say("\"{}\" is not a choice for {}.", *options["--proof"], "--proof"),
-                     say("Choose one of: {}.", "none, native, full"));
-  }
-  return jobs::make_named_report({python, !options.has("--no-python"), *depth}, *context.job);
+  TRY_SET(const auto depth, read_choice<jobs::ProofDepth>(options["--proof"], "--proof"));
+  return jobs::make_named_report(
+      {python, !options.has("--no-python"), depth.value_or(jobs::ProofDepth::none)}, *context.job);
 }
 
 Result<ExitCode> run_report(Context& context, const Options& options) {

@@ -177,7 +177,7 @@ Result<ExitCode> show_setup(Context& context, const Options& options,
   if (outcome.tools) add_tools_to_json(*outcome.tools, *preview.target, context.json);
   add_to_json(preview, context.json);
   TRY(outcome.ending);
-  if (!outcome.is_installed) return ExitCode::problem;
+  if (!outcome.tools) return ExitCode::problem;
   if (!outcome.module_file.empty()) context.json.add("module", outcome.module_file);
   if (!outcome.proof) return show_setup_for_elsewhere(context, options, outcome);
 

@@ -105,7 +105,7 @@ std::vector<wsl::Argument> arguments_for_wsl(std::vector<Parameter> parameters,
   parameters.push_back({"--verbose", "", {}});
   std::vector<wsl::Argument> arguments;
   for (const Parameter& parameter : parameters) {
-    const std::string key(split(parameter.name, ',').back());
+    const std::string key = parameter.long_name();
     if (!options.has(key) || has(for_windows, key)) continue;
     if (parameter.kind.empty()) arguments.push_back({key});
     const Kind kind = parameter.kind.starts_with("DIR") ? Kind::folder

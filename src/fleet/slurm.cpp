@@ -160,9 +160,7 @@ Answer Slurm::passed_by(const Node& node) {
   const char* cause = node.state == Node::State::down   ? "machine-down"
                       : node.state == Node::State::busy ? "machine-busy"
                                                         : "machine-skipped";
-  return no_answer(node.name, cause,
-                   node.state == Node::State::free ? say("It got no job.")
-                                                   : say("Slurm says: {}", node.state_text));
+  return no_answer(node.name, cause, say("Slurm says: {}", node.state_text));
 }
 
 std::optional<Slurm::Job> Slurm::job_on(const Candidates& candidates) const {

@@ -61,8 +61,7 @@ std::vector<CauseGroup> groups_of(const std::vector<MachineSummary>& machines) {
   for (const MachineSummary& machine : machines) {
     for (const Finding* finding : causes_of(machine)) {
       // A newer gpuready may have written the report.
-      const catalog::Cause* cause = find_first(
-          catalog::causes(), [&](const catalog::Cause& one) { return one.id == finding->id; });
+      const catalog::Cause* cause = catalog::find_cause(finding->id);
       CauseGroup* group =
           find_first(groups, [&](const CauseGroup& one) { return one.id == finding->id; });
       if (group == nullptr) {

@@ -48,8 +48,7 @@ void complete_findings(std::vector<Finding>& findings, const std::string& transc
                    cause->fix};
       }
     }
-    const auto* cause = find_first(catalog::causes(),
-                                   [&](const catalog::Cause& one) { return one.id == finding.id; });
+    const auto* cause = catalog::find_cause(finding.id);
     if (cause != nullptr && finding.fix.summary.empty()) {
       finding.message = say("{}. {}", finding.message, cause->meaning);
       finding.fix = cause->fix(inspect::own_package_os());

@@ -50,7 +50,14 @@ PlanRequest with_own_framework(PlanRequest request, const os::Environment& envir
 
 Result<MachineKinds> machines_to_plan_for(const PlanRequest& request,
                                           const os::Environment& environment) {
-  if (!request.nodes.empty()) return request.nodes;
+  if (!request.nodes.empty()) {
+    // The login node runs the installers, so its C library counts too.
+    const std::optional<Version> own = os::read_machine().glibc;
+    MachineKinds nodes = request.nodes;
+    for (MachineKind& kind : nodes)
+      kind.machine.system.glibc = std::min(kind.machine.system.glibc, own);
+    return nodes;
+  }
   if (request.machine_files.empty())
     return inspect::read_machines(catalog::embedded(), request.machine, environment);
   TRY_SET(const inspect::ReportFiles found, inspect::find_reports(request.machine_files));
@@ -72,11 +79,7 @@ Result<Preview> plan_for(const PlanRequest& given, const os::Environment& enviro
   TRY_SET(preview.request, read_files(request, preview.bundle, environment));
   if (request.project) TRY(add_project(request, environment, preview.request));
   TRY_SET(preview.kinds, machines_to_plan_for(request, environment));
-  // The login node runs the installers, so its C library counts too.
-  for (MachineKind& kind : preview.kinds) {
-    auto& glibc = kind.machine.system.glibc;
-    if (!request.nodes.empty()) glibc = std::min(glibc, os::read_machine().glibc);
-  }
+
   const bool is_for_many =
       preview.kinds.size() > 1 || preview.kinds.front().hosts.size() > 1 || !request.nodes.empty();
   preview.machine = is_for_many ? joined(preview.kinds) : preview.kinds.front().machine;

@@ -158,7 +158,6 @@ Result<> install_and_prove(const SetupRequest& request, const Survey& survey,
     outcome.module_file = install::module_file(*request.module_folder, target.manifest.name);
     TRY(install::add_module(home, target, outcome.module_file));
   }
-  outcome.is_installed = true;
 
   TRY_SET(const bool trains, prove_where_it_will_run(request, survey, context, outcome));
   TRY(install::record_proof(home, target, trains));

@@ -34,8 +34,7 @@ struct SetupOutcome {
   std::optional<OtherTools> tools = {};
   /// Empty unless one was asked for.
   std::string module_file = {};
-  /// It is installed, whether or not it was then proved.
-  bool is_installed = false;
+
   std::optional<Proof> proof = {};
   std::optional<ClusterProof> cluster_proof = {};
   /// In place of all those, for a plan that runs inside WSL2.

@@ -150,9 +150,7 @@ std::optional<Obstacle> driver_against_code(const catalog::Catalog& catalog, con
   catalog::DriverNeed need;
   for (const Gpu& gpu : gpus) {
     const auto own = driver_need(catalog, code, stack.cuda, *gpu.capability, query.system.os);
-    if (meets(query.driver_of(gpu), own) ||
-        std::tie(own.version, own.cuda) <= std::tie(need.version, need.cuda))
-      continue;
+    if (meets(query.driver_of(gpu), own) || !(need < own)) continue;
     neediest = &gpu;
     need = own;
   }
